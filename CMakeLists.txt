@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.21)
+project(whichgpu VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Which GPUs are here, how much memory a program can get, and which to use")
+
+option(WHICHGPU_BUILD_COMMAND "Build the whichgpu command, which needs CLI11" ${PROJECT_IS_TOP_LEVEL})
+option(WHICHGPU_BUILD_TESTS "Build the tests and the fake drivers" OFF)
+option(WHICHGPU_BUILD_BENCHMARKS "Build the benchmark's programs" OFF)
+option(WHICHGPU_STATIC_RUNTIME "Link the C++ runtime into the programs, which then start sooner" ON)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+# The build tree is laid out like an installed one, so that the library finds its helper in both.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+include(GNUInstallDirs)
+include(cmake/dependencies.cmake)
+include(cmake/sources.cmake)
+
+add_subdirectory(src)
+
+if(WHICHGPU_BUILD_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

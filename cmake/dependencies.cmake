@@ -1,0 +1,37 @@
+# Everything that the product builds with is headers alone, so one copy serves native and cross builds.
+add_library(whichgpu_dependencies INTERFACE)
+target_compile_definitions(whichgpu_dependencies INTERFACE FMT_HEADER_ONLY CL_TARGET_OPENCL_VERSION=300)
+
+find_package(Threads REQUIRED)
+target_link_libraries(whichgpu_dependencies INTERFACE Threads::Threads ${CMAKE_DL_LIBS})
+
+# Finds `header`, which the Debian package `package` holds, and puts it on the include path.
+function(whichgpu_use_header header package)
+    string(MAKE_C_IDENTIFIER "WHICHGPU_INCLUDE_${package}" variable)
+    string(TOUPPER ${variable} variable)
+    find_path(${variable} ${header} PATHS /usr/include PATH_SUFFIXES utf8cpp NO_CMAKE_FIND_ROOT_PATH)
+    set(folder ${${variable}})
+    if(NOT folder)
+        message(FATAL_ERROR "<${header}> was not found. Install ${package}, or set ${variable} to its folder.")
+    endif()
+    if(CMAKE_CROSSCOMPILING AND folder STREQUAL "/usr/include")
+        # The host's C library is in that folder too, so a cross compiler gets links to single parts of it.
+        set(links ${PROJECT_BINARY_DIR}/host-headers)
+        file(MAKE_DIRECTORY ${links})
+        string(REGEX MATCH "^[^/]+" part ${header})
+        foreach(name IN ITEMS ${part} ${ARGN})
+            file(CREATE_LINK ${folder}/${name} ${links}/${name} SYMBOLIC)
+        endforeach()
+        set(folder ${links})
+    endif()
+    target_include_directories(whichgpu_dependencies SYSTEM INTERFACE ${folder})
+endfunction()
+
+whichgpu_use_header(fmt/core.h libfmt-dev)
+whichgpu_use_header(nlohmann/json.hpp nlohmann-json3-dev)
+whichgpu_use_header(tl/expected.hpp libexpected-dev)
+whichgpu_use_header(utf8.h libutfcpp-dev utf8)
+whichgpu_use_header(CL/cl_icd.h opencl-c-headers)
+if(WHICHGPU_BUILD_COMMAND)
+    whichgpu_use_header(CLI/CLI.hpp libcli11-dev)
+endif()

@@ -1,0 +1,52 @@
+#include "model/device.hpp"
+
+#include "base/text.hpp"
+
+namespace wg {
+namespace {
+
+template <typename Devices>
+auto flatten(Devices& devices) {
+    std::vector<decltype(devices.data())> all;
+    for (auto& device : devices) {
+        all.push_back(&device);
+        for (auto& partition : device.partitions) all.push_back(&partition);
+    }
+    return all;
+}
+
+void replace_with_derived(Device& device, Fact fact) {
+    constexpr std::string_view derived = "derived";
+    const Fact* told = device.facts.find(fact.key);
+    if (told && told->value && told->source != derived) device.others.push_back(*told);
+    fact.source = derived;
+    device.facts.put(std::move(fact));
+}
+
+}  // namespace
+
+std::string Device::number() const {
+    const std::int64_t index = facts.integer(Key::index).value_or(0);
+    const auto partition = facts.integer(Key::partition);
+    return partition ? wg::format("{}.{}", index, *partition) : std::to_string(index);
+}
+
+std::string Device::display_name() const {
+    return facts.knows(Key::name) ? printable(facts.text(Key::name)) : "unnamed";
+}
+
+std::string Device::label() const { return wg::format("{} ({})", number(), display_name()); }
+
+void Device::derive(Key key, Value value, Quality quality, std::string note) {
+    replace_with_derived(*this, {key, quality, std::move(value), std::move(note), {}});
+}
+
+void Device::derive_unknown(Key key, std::string reason) {
+    replace_with_derived(*this, {key, Quality::exact, std::nullopt, std::move(reason), {}});
+}
+
+std::vector<const Device*> with_partitions(const std::vector<Device>& devices) { return flatten(devices); }
+
+std::vector<Device*> with_partitions(std::vector<Device>& devices) { return flatten(devices); }
+
+}  // namespace wg

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/value.hpp"
+
+namespace wg {
+
+// Best first.
+enum class Quality : std::uint8_t { exact, at_least, estimate };
+
+std::string_view name_of(Quality quality);
+std::optional<Quality> find_quality(std::string_view name);
+
+// What is known of one key: a value, or the reason that there is none.
+struct Fact {
+    Key key{};
+    Quality quality = Quality::exact;
+    std::optional<Value> value;
+    std::string note;    // why it is unknown, or what a reader should know of the value
+    std::string source;  // filled in by the merge
+    bool operator==(const Fact&) const = default;
+};
+
+// At most one fact for each key.
+class Facts {
+public:
+    // A value that the key cannot take, such as a negative size, is kept as unknown with that reason.
+    void set(Key key, Value value, Quality quality = Quality::exact, std::string note = {});
+    void set_unknown(Key key, std::string reason);
+    void put(Fact fact);
+    void erase(Key key);
+
+    [[nodiscard]] const Fact* find(Key key) const;
+    [[nodiscard]] bool knows(Key key) const;
+    [[nodiscard]] std::optional<bool> boolean(Key key) const;
+    [[nodiscard]] std::optional<std::int64_t> integer(Key key) const;
+    [[nodiscard]] std::optional<double> real(Key key) const;
+    // Empty where unknown: no text value is empty.
+    [[nodiscard]] std::string_view text(Key key) const;
+    [[nodiscard]] std::string_view note(Key key) const;
+
+    [[nodiscard]] auto begin() const { return facts_.begin(); }
+    [[nodiscard]] auto end() const { return facts_.end(); }
+    [[nodiscard]] bool empty() const { return facts_.empty(); }
+    bool operator==(const Facts&) const = default;
+
+private:
+    template <typename T>
+    [[nodiscard]] const T* value_of(Key key) const;
+
+    std::vector<Fact> facts_;  // in the table's order
+};
+
+}  // namespace wg

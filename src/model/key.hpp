@@ -1,0 +1,72 @@
+#pragma once
+
+#include <bitset>
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "base/result.hpp"
+#include "model/source.hpp"
+
+namespace wg {
+
+enum class Key : std::uint8_t {
+#define KEY(identifier, ...) identifier,
+#include "model/keys.def"
+#undef KEY
+};
+constexpr std::size_t key_count = static_cast<std::size_t>(Key::host_memory_available) + 1;
+
+enum class Type : std::uint8_t { boolean, integer, real, text, version, triple };
+enum class Unit : std::uint8_t { none, bytes, percent, celsius, watts, kilohertz };
+enum class Presence : std::uint8_t { always, if_told };
+
+struct KeyInfo {
+    Key key;
+    std::string_view name;
+    Type type;
+    Unit unit;
+    Presence presence;
+    std::string_view source_names;
+    std::string_view meaning;
+};
+
+std::span<const KeyInfo> all_keys();
+const KeyInfo& info(Key key);
+// Cheapest first.
+const std::vector<Source>& sources_of(Key key);
+bool is_host_key(Key key);
+
+std::optional<Key> find_key(std::string_view exact_name);
+// For what a person typed: takes any case, and suggests the nearest key for a slip.
+Result<Key> parse_key(std::string_view typed);
+
+std::string_view name_of(Type type);
+std::string_view name_of(Unit unit);
+
+class KeySet {
+public:
+    static KeySet all();
+    KeySet() = default;
+    KeySet(std::initializer_list<Key> keys) {
+        for (const Key key : keys) add(key);
+    }
+
+    void add(Key key) { bits_.set(static_cast<std::size_t>(key)); }
+    void add(const KeySet& other) { bits_ |= other.bits_; }
+    [[nodiscard]] bool has(Key key) const { return bits_.test(static_cast<std::size_t>(key)); }
+    [[nodiscard]] bool has_any(const KeySet& other) const { return (bits_ & other.bits_).any(); }
+    [[nodiscard]] bool has_all(const KeySet& other) const { return (other.bits_ & ~bits_).none(); }
+    [[nodiscard]] bool empty() const { return bits_.none(); }
+    // In the table's order.
+    [[nodiscard]] std::vector<Key> list() const;
+    bool operator==(const KeySet&) const = default;
+
+private:
+    std::bitset<key_count> bits_;
+};
+
+}  // namespace wg

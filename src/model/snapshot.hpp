@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/facts.hpp"
+#include "model/source.hpp"
+
+// What was seen, before any merging or judging: plain data, as a recording holds it.
+namespace wg {
+
+using TextMap = std::map<std::string, std::string, std::less<>>;
+
+struct Process {
+    std::int64_t pid = 0;
+    std::optional<std::int64_t> bytes;
+    std::string user;     // empty where unknown
+    std::string command;  // empty where unknown
+    bool operator==(const Process&) const = default;
+};
+
+// One source's view of one device. A view with the key `partition` is of a partition, and its `pci` or
+// `parent` names the GPU that holds it.
+struct Observation {
+    Facts facts;
+    std::optional<std::vector<Process>> processes;  // nothing where not asked for, or not told
+    bool operator==(const Observation&) const = default;
+};
+
+// All that one source, or one of its drivers, had to say.
+struct Report {
+    Source source{};
+    Status status = Status::ok;
+    std::string message;
+    std::string driver;  // which one, for a source with several: an ICD's library
+    std::string tool;    // for another tool's output, read in place of the source: "clinfo"
+    Facts host;
+    std::vector<Observation> devices;
+    TextMap
+        evidence;  // what explains a fault and is no key: "library" (its path), "error" (the driver's code)
+    bool operator==(const Report&) const = default;
+};
+
+struct Reservation {
+    std::string device;  // its id
+    std::int64_t bytes = 0;
+    bool exclusive = false;
+    Process holder;
+    std::vector<std::int64_t> pids;  // the job's processes that could be identified, children included
+    bool operator==(const Reservation&) const = default;
+};
+
+// What a context was measured to cost on one model of card under one driver.
+struct ContextCost {
+    std::string name;
+    std::string driver_version;
+    std::int64_t bytes = 0;
+    bool operator==(const ContextCost&) const = default;
+};
+
+struct Snapshot {
+    bool replayed = false;
+    std::optional<std::int64_t> time;  // seconds since 1970; another tool's output has none
+    TextMap environment;               // the masks and other variables that change the answers
+    std::vector<Report> reports;
+    std::vector<Reservation> reservations;
+    std::vector<ContextCost> context_costs;
+    std::vector<std::string> warnings;  // such as a report that was cut short
+    bool operator==(const Snapshot&) const = default;
+};
+
+inline std::string_view name_of(const Report& report) {
+    return report.tool.empty() ? info(report.source).name : std::string_view(report.tool);
+}
+
+inline std::optional<std::string_view> lookup(const TextMap& map, std::string_view name) {
+    const auto found = map.find(name);
+    if (found == map.end()) return std::nullopt;
+    return found->second;
+}
+
+}  // namespace wg

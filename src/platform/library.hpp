@@ -1,0 +1,35 @@
+#pragma once
+
+#include <initializer_list>
+#include <optional>
+#include <string>
+
+#include "base/result.hpp"
+
+namespace wg::platform {
+
+// A shared library, found by the system loader's normal search. It is never unloaded, since drivers leave
+// threads and exit handlers behind.
+class Library {
+public:
+    // The first of `names` that loads. Fails with `no_match` if none is installed, and with `system` if one
+    // is there and broken.
+    static Result<Library> load(std::initializer_list<std::string> names);
+    // The library, only if the program has loaded it already.
+    static std::optional<Library> already_loaded(const std::string& name);
+
+    // Null if the library lacks it.
+    template <typename Function>
+    [[nodiscard]] Function* function(const char* name) const {
+        return reinterpret_cast<Function*>(symbol(name));
+    }
+    [[nodiscard]] std::string path() const;
+
+private:
+    explicit Library(void* handle) : handle_(handle) {}
+    [[nodiscard]] void* symbol(const char* name) const;
+
+    void* handle_;
+};
+
+}  // namespace wg::platform

@@ -1,0 +1,97 @@
+#include "platform/files.hpp"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <climits>
+
+#include "base/bytes.hpp"
+#include "base/text.hpp"
+#include "platform/posix/descriptor.hpp"
+
+namespace wg::platform {
+namespace {
+
+// Gives the error's number, EFBIG past the limit, or 0.
+int read_to_end(int descriptor, std::size_t limit, std::string& bytes) {
+    struct stat status {};
+    if (::fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode)) {
+        if (static_cast<std::size_t>(status.st_size) > limit) return EFBIG;
+        bytes.reserve(static_cast<std::size_t>(status.st_size));
+    }
+    char chunk[16 * KiB];
+    while (bytes.size() <= limit) {
+        const ssize_t count = TEMP_FAILURE_RETRY(::read(descriptor, chunk, sizeof chunk));
+        if (count <= 0) return count == 0 ? 0 : errno;
+        bytes.append(chunk, static_cast<std::size_t>(count));
+    }
+    return EFBIG;
+}
+
+}  // namespace
+
+Result<std::string> read_file(const std::string& path, std::size_t limit) {
+    const bool is_input = path == "-";
+    const Descriptor file(is_input ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                   : ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY));
+    std::string bytes;
+    const int error = file ? read_to_end(file.get(), limit, bytes) : errno;
+    if (error == 0) return bytes;
+    const std::string name = is_input ? "standard input" : printable(path);
+    if (error == EFBIG) {
+        return fail(Failure::invalid, "{} is larger than the limit of {}", name,
+                    format_bytes(static_cast<std::int64_t>(limit)));
+    }
+    return fail(Failure::invalid, "cannot read {}: {}", name, error_text(error));
+}
+
+std::optional<std::string> read_attribute(const std::string& path) {
+    // Without O_NONBLOCK a FIFO in a copied tree would hold us for ever.
+    const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK));
+    std::string bytes;
+    if (!file || read_to_end(file.get(), 16 * MiB, bytes) != 0) return std::nullopt;
+    return std::string(trim(bytes));
+}
+
+std::vector<std::string> list_directory(const std::string& path) {
+    std::vector<std::string> names;
+    DIR* directory = ::opendir(path.c_str());
+    if (!directory) return names;
+    while (const dirent* entry = ::readdir(directory)) {
+        const std::string_view name = entry->d_name;
+        if (name != "." && name != "..") names.emplace_back(name);
+    }
+    ::closedir(directory);
+    return names;
+}
+
+bool is_directory(const std::string& path) {
+    struct stat status {};
+    return ::stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool is_program(const std::string& path) { return ::access(path.c_str(), X_OK) == 0 && !is_directory(path); }
+
+std::optional<std::string> link_name(const std::string& path) {
+    std::array<char, PATH_MAX> buffer{};
+    const ssize_t length = ::readlink(path.c_str(), buffer.data(), buffer.size());
+    if (length <= 0) return std::nullopt;
+    const std::string_view target(buffer.data(), static_cast<std::size_t>(length));
+    return std::string(target.substr(target.rfind('/') + 1));
+}
+
+Access check_access(const std::string& path) {
+    if (::access(path.c_str(), R_OK | W_OK) == 0) return Access::granted;
+    switch (errno) {
+        case EACCES: return Access::denied;
+        case EPERM: return Access::blocked;
+        case EROFS: return Access::granted;  // a plain file that stands for a device in a read-only tree
+        default: return Access::missing;
+    }
+}
+
+}  // namespace wg::platform

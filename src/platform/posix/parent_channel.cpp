@@ -1,0 +1,58 @@
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+#include <cstdlib>
+#include <thread>
+
+#include "base/text.hpp"
+#include "platform/child.hpp"
+#include "platform/files.hpp"
+#include "platform/posix/channel.hpp"
+
+namespace wg::platform {
+namespace {
+
+// The caller's pipes and locks must not stay open for as long as a helper lives.
+void close_inherited_descriptors() {
+    for (const std::string& name : list_directory("/proc/self/fd")) {
+        const auto number = static_cast<int>(parse_integer(name).value_or(0));
+        // One that closes on exec was opened by this process: by an emulator or a sanitizer, say.
+        if (number > helper_channel && ::fcntl(number, F_GETFD) == 0) ::close(number);
+    }
+}
+
+void exit_when_parent_hangs_up() {
+    pollfd watched{helper_channel, POLLRDHUP, 0};
+    while (::poll(&watched, 1, -1) <= 0) {
+    }
+    std::_Exit(0);
+}
+
+}  // namespace
+
+std::optional<ParentChannel> ParentChannel::open() {
+    struct stat status {};
+    if (::fstat(helper_channel, &status) != 0 || !S_ISSOCK(status.st_mode)) return std::nullopt;
+    // A program that a driver starts must not keep the channel open after we have died.
+    ::fcntl(helper_channel, F_SETFD, FD_CLOEXEC);
+    close_inherited_descriptors();
+    const rlimit no_core{0, 0};
+    ::setrlimit(RLIMIT_CORE, &no_core);
+    std::thread(exit_when_parent_hangs_up).detach();
+    return ParentChannel();
+}
+
+std::optional<std::string> ParentChannel::read_line() {
+    while (!contains(unread_, "\n")) {
+        if (!receive_some(helper_channel, unread_)) return std::nullopt;
+    }
+    std::string line = unread_.substr(0, unread_.find('\n'));
+    unread_.erase(0, line.size() + 1);
+    return line;
+}
+
+void ParentChannel::write(std::string_view bytes) { send_all(helper_channel, bytes); }
+
+}  // namespace wg::platform

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+// This process and its surroundings.
+namespace wg::platform {
+
+#ifdef _WIN32
+constexpr bool is_windows = true;
+#else
+constexpr bool is_windows = false;
+#endif
+constexpr char path_list_separator = is_windows ? ';' : ':';
+constexpr std::string_view program_suffix = is_windows ? ".exe" : "";
+
+// Nothing in a set-user-id program, whose caller must not choose what it loads and runs.
+std::optional<std::string> get_variable(const std::string& name);
+std::optional<std::string> host_name();
+std::int64_t process_id();
+
+// The folders of the running program, and of the file that holds this code: the same unless that is the
+// shared library.
+std::optional<std::string> program_directory();
+std::optional<std::string> library_directory();
+
+}  // namespace wg::platform

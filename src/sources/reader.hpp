@@ -1,0 +1,55 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "model/snapshot.hpp"
+#include "platform/child.hpp"
+
+namespace wg {
+
+// What a source is asked. It always tells which devices there are, and may leave out slow keys not named
+// here.
+struct Request {
+    KeySet keys;
+    bool processes = false;
+    std::string sysroot;                    // goes before /sys, /proc and /dev; empty for this machine's
+    std::vector<std::string> leave_asleep;  // the PCI addresses of suspended GPUs that must not be touched
+    bool operator==(const Request&) const = default;
+};
+
+// A started source. It is read again for a refresh, so what is slow and constant belongs in its constructor.
+class Reader {
+public:
+    virtual ~Reader() = default;
+    // The caller fills in the report's `source` and `driver`.
+    virtual Report read(const Request& request) = 0;
+};
+
+// How to reach a source: one row of the table in sources/table.cpp.
+struct SourceAccess {
+    Source source;
+    std::unique_ptr<Reader> (*open)(const std::string& driver);
+    // For a source with several drivers, each of which gets a helper of its own. It must load none of them.
+    std::vector<std::string> (*list_drivers)() = nullptr;
+    // What the helper's environment needs: no mask, for a source whose masks the inventory applies.
+    platform::EnvironmentChanges (*environment)(const std::string& driver) = nullptr;
+};
+
+// Null for a source that this system does not have.
+const SourceAccess* access_to(Source source);
+
+inline Report failed_report(Status status, std::string message) {
+    Report report;
+    report.status = status;
+    report.message = std::move(message);
+    return report;
+}
+
+// For the error of `Library::load`: absent if it is not installed, else failed.
+inline Report failed_report(const Error& error) {
+    return failed_report(error.failure == Failure::no_match ? Status::absent : Status::failed, error.message);
+}
+
+}  // namespace wg

@@ -1,0 +1,16 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+# Unit tests sit in folders that mirror src/.
+file(GLOB unit_folders CONFIGURE_DEPENDS LIST_DIRECTORIES true RELATIVE ${PROJECT_SOURCE_DIR}/src
+     ${PROJECT_SOURCE_DIR}/src/*)
+list(REMOVE_ITEM unit_folders CMakeLists.txt api cli helper)
+
+add_executable(unit_tests)
+whichgpu_add_folders(unit_tests ${unit_folders})
+target_include_directories(unit_tests PRIVATE .)
+target_link_libraries(unit_tests PRIVATE whichgpu_core GTest::gmock_main rapidcheck)
+# Optimising test code would double the time that it takes to build.
+target_compile_options(unit_tests PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
+add_test(NAME unit COMMAND unit_tests --gtest_brief=1)
+set_tests_properties(unit PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=200")
