@@ -1,0 +1,48 @@
+# The fakes stand for other people's binaries: they are never instrumented, so that any program can load them.
+if(NOT MSVC)
+    add_compile_options(-O0 -fno-sanitize=all -Wall -Wextra -Wno-missing-field-initializers)
+    add_link_options(-fno-sanitize=all)
+endif()
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_UNITY_BUILD ON)
+
+add_library(fake_support STATIC support/call.cpp support/description.cpp support/memory.cpp support/system.cpp)
+set_source_files_properties(support/description.cpp support/system.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_include_directories(fake_support PUBLIC .)
+target_link_libraries(fake_support PUBLIC whichgpu_dependencies)
+
+add_custom_target(fakes ALL)
+
+# Builds fakes/<folder>/ with one library in it, which has the real driver's file name.
+function(whichgpu_add_fake folder)
+    cmake_parse_arguments(PARSE_ARGV 1 fake "" "NAME;SOVERSION;WINDOWS_NAME" "SOURCES;DEFINITIONS")
+    set(target fake_${folder})
+    add_library(${target} SHARED ${fake_SOURCES})
+    add_dependencies(fakes ${target})
+    target_link_libraries(${target} PRIVATE fake_support)
+    target_compile_definitions(${target} PRIVATE ${fake_DEFINITIONS})
+    set(place ${PROJECT_BINARY_DIR}/fakes/${folder})
+    set_target_properties(${target} PROPERTIES
+        LIBRARY_OUTPUT_DIRECTORY ${place} RUNTIME_OUTPUT_DIRECTORY ${place} ARCHIVE_OUTPUT_DIRECTORY ${place})
+    if(WIN32)
+        set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${fake_WINDOWS_NAME})
+        target_link_options(${target} PRIVATE $<$<BOOL:${MINGW}>:-static>)
+    else()
+        # As on a machine with a driver and no toolkit, there is no name without the version.
+        set_target_properties(${target} PROPERTIES OUTPUT_NAME ${fake_NAME} SUFFIX .so.${fake_SOVERSION})
+        target_link_options(${target} PRIVATE LINKER:-Bsymbolic LINKER:-z,nodelete)
+    endif()
+endfunction()
+
+set(nvml NAME nvidia-ml SOVERSION 1 WINDOWS_NAME nvml SOURCES nvml/devices.cpp nvml/usage.cpp)
+whichgpu_add_fake(nvml ${nvml})
+whichgpu_add_fake(nvml-old ${nvml} DEFINITIONS FAKE_OLD)
+
+set(cuda NAME cuda SOVERSION 1 WINDOWS_NAME nvcuda
+    SOURCES cuda/contexts.cpp cuda/devices.cpp cuda/memory.cpp cuda/visibility.cpp)
+whichgpu_add_fake(cuda ${cuda})
+whichgpu_add_fake(cuda-old ${cuda} DEFINITIONS FAKE_OLD)
+
+whichgpu_add_fake(opencl NAME fake-opencl SOVERSION 1 WINDOWS_NAME fake-opencl SOURCES opencl/icd.cpp)
