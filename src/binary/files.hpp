@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/result.hpp"
+#include "binary/code.hpp"
+
+namespace wg::binary {
+
+struct ScannedFile {
+    std::string path;
+    Result<Code> code;
+};
+
+// One result for a file. For a folder, one for each file under it that holds GPU code or cannot be read, in
+// the order of their names; or one without units, if there is none. A package ships a bare cubin for each
+// architecture and loads the right one, so those count together, as the units of the folder itself.
+std::vector<ScannedFile> scan_path(const std::string& path);
+
+}  // namespace wg::binary

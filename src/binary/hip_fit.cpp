@@ -1,0 +1,96 @@
+#include <algorithm>
+#include <utility>
+
+#include "base/text.hpp"
+#include "binary/fit.hpp"
+
+namespace wg::binary {
+namespace {
+
+// From LLVM's table of generic processors.
+constexpr std::pair<std::string_view, std::string_view> generic_targets[] = {
+    {"gfx9-generic", "gfx900 gfx902 gfx904 gfx906 gfx909 gfx90c"},
+    {"gfx9-4-generic", "gfx940 gfx941 gfx942 gfx950"},
+    {"gfx10-1-generic", "gfx1010 gfx1011 gfx1012 gfx1013"},
+    {"gfx10-3-generic", "gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036"},
+    {"gfx11-generic", "gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1152 gfx1153"},
+    {"gfx12-generic", "gfx1200 gfx1201"},
+};
+
+std::string_view processor_of(std::string_view target) { return target.substr(0, target.find(':')); }
+
+// Nothing for a name that is no chip's and no known generic one, such as "amdgcnspirv".
+std::optional<bool> covers(std::string_view built_for, std::string_view processor) {
+    if (built_for == processor) return true;
+    for (const auto& [generic, members] : generic_targets) {
+        if (generic != built_for) continue;
+        const auto names = split_words(members);
+        return std::count(names.begin(), names.end(), processor) > 0;
+    }
+    const bool is_chip =
+        built_for.starts_with("gfx") && std::all_of(built_for.begin() + 3, built_for.end(), is_hex_digit);
+    return is_chip ? std::optional(false) : std::nullopt;
+}
+
+// '+', '-', or nothing where the target leaves the feature open.
+std::optional<char> setting_of(std::string_view target, std::string_view feature) {
+    for (const std::string_view part : split(target, ':')) {
+        if (part.size() == feature.size() + 1 && part.starts_with(feature)) return part.back();
+    }
+    return std::nullopt;
+}
+
+bool allows(const Image& image, std::string_view feature, char setting) {
+    return setting_of(image.text, feature).value_or(setting) == setting;
+}
+
+// Among images for the right processor, the features decide.
+Fit fit_features(const std::vector<const Image*>& images, std::string_view target,
+                 const TextMap& environment) {
+    const char xnack =
+        setting_of(target, "xnack").value_or(lookup(environment, "HSA_XNACK") == "1" ? '+' : '-');
+    const auto runs_with = [&](char sramecc) {
+        return std::any_of(images.begin(), images.end(), [&](const Image* image) {
+            return allows(*image, "xnack", xnack) &&
+                   allows(*image, "sramecc", setting_of(target, "sramecc").value_or(sramecc));
+        });
+    };
+    if (runs_with('+') && runs_with('-')) return {Outcome::native};
+    const std::string built_for = wg::format("it is built for {}", images.front()->text);
+    if (runs_with('+') || runs_with('-')) {
+        return {Outcome::unknown, built_for + ", and the GPU's sramecc setting is unknown"};
+    }
+    if (allows(*images.front(), "xnack", xnack))
+        return {Outcome::fails, wg::format("{}, not {}", built_for, target)};
+    return {Outcome::fails, wg::format("{}, and xnack is {}", built_for, xnack == '+' ? "on" : "off"),
+            wg::format("export HSA_XNACK={}", xnack == '+' ? 0 : 1)};
+}
+
+}  // namespace
+
+std::string hip_target(std::string_view architecture, const TextMap& environment) {
+    const auto parts = split(lookup(environment, "HSA_OVERRIDE_GFX_VERSION").value_or(""), '.');
+    if (parts.size() != 3) return std::string(architecture);
+    const auto major = parse_unsigned(parts[0]);
+    const auto minor = parse_unsigned(parts[1]);
+    const auto step = parse_unsigned(parts[2]);
+    if (!major || !minor || !step) return std::string(architecture);
+    return wg::format("gfx{}{:x}{:x}", *major, *minor, *step);
+}
+
+Fit fit_hip(const Unit& unit, std::string_view target, const TextMap& environment) {
+    Fit otherwise{Outcome::fails, wg::format("no code object is available for {}", processor_of(target))};
+    std::vector<const Image*> matching;
+    for (const Image& image : unit) {
+        if (image.kind == ImageKind::packed_hip) {
+            return {Outcome::unknown, wg::format("its code is compressed, and {}", image.text)};
+        }
+        const auto covered = covers(processor_of(image.text), processor_of(target));
+        if (covered == true) matching.push_back(&image);
+        if (!covered)
+            otherwise = {Outcome::unknown, wg::format("whichgpu does not know the target {}", image.text)};
+    }
+    return matching.empty() ? otherwise : fit_features(matching, target, environment);
+}
+
+}  // namespace wg::binary
