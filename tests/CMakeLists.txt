@@ -9,6 +9,7 @@ list(REMOVE_ITEM unit_folders CMakeLists.txt api cli helper)
 add_executable(unit_tests)
 whichgpu_add_folders(unit_tests ${unit_folders})
 target_include_directories(unit_tests PRIVATE .)
+target_compile_definitions(unit_tests PRIVATE TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(unit_tests PRIVATE whichgpu_core GTest::gmock_main rapidcheck)
 # Optimising test code would double the time that it takes to build.
 target_compile_options(unit_tests PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
