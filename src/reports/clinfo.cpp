@@ -198,6 +198,23 @@ void read_clinfo_run(const Fields& whole, Reading& reading) {
     reading.expect(read_integer(value_for(run, platform_count)), platforms.size(), "platforms");
 }
 
+// Mesa adds its own and the kernel's release to a card's name, and takes an APU for a discrete card. AMD's
+// driver, which is the one that names the architecture, is right in both.
+void prefer_amds_view(std::vector<Reading::Entry>& entries) {
+    std::map<std::string, Facts> by_address;
+    for (const auto& [driver, view] : entries) {
+        if (view.facts.knows(Key::architecture) && view.facts.knows(Key::pci)) {
+            by_address[std::string(view.facts.text(Key::pci))] = view.facts;
+        }
+    }
+    for (auto& [driver, view] : entries) {
+        const auto amds = by_address.find(std::string(view.facts.text(Key::pci)));
+        if (amds == by_address.end() || view.facts.knows(Key::architecture)) continue;
+        if (!amds->second.text(Key::name).starts_with("gfx")) view.facts.erase(Key::name);
+        if (amds->second.knows(Key::integrated)) view.facts.erase(Key::integrated);
+    }
+}
+
 }  // namespace
 
 void read_clinfo(const Fields& output, Reading& reading) {
@@ -206,6 +223,7 @@ void read_clinfo(const Fields& output, Reading& reading) {
     const Fields bare(lines);
     read_clinfo_run(bare.before(starts_clinfo_run), reading);
     for (const Fields& run : bare.blocks(starts_clinfo_run)) read_clinfo_run(run, reading);
+    prefer_amds_view(reading.entries());
 }
 
 constinit const Format clinfo_format{"clinfo",    Source::opencl, is_clinfo_line,

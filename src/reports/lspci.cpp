@@ -39,7 +39,8 @@ constexpr Numbered maker_names[] = {{"nvidia", 0x10de},
                                     {"google", 0x1ae0},
                                     {"red hat", 0x1af4},
                                     {"amazon", 0x1d0f},
-                                    {"s3 ", 0x5333},
+                                    {"s3 inc", 0x5333},
+                                    {"s3 graphics", 0x5333},
                                     {"virtualbox", 0x80ee},
                                     {"innotek", 0x80ee}};
 constexpr Numbered console_chip_names[] = {{"es1000", 0x515e}, {"rage xl", 0x4752}, {"radeon 7000", 0x5159}};

@@ -154,7 +154,12 @@ void read_csv_rows(const Fields& table, Reading& reading) {
     for (const Line& line : table.lines().subspan(1)) {
         Cells cells = cells_of(line.text, separator_of(table.first_line()));
         while (cells.size() > columns.size() && cells.back().empty()) cells.pop_back();
-        if (cells.size() > columns.size() || !is_row(cells)) continue;
+        const bool is_last = &line == &table.lines().back();
+        const bool fits = cells.size() == columns.size() || (cells.size() < columns.size() && is_last);
+        if (!contains(line.text, ",") && (line.text.starts_with("...") || line.text.starts_with("Unable to")))
+            continue;
+        // Whatever follows the rows may be another table, with other columns.
+        if (!fits || !is_row(cells)) return;
         const bool is_complete = line.whole && cells.size() == columns.size();
         const Ending ending = is_complete ? Ending::whole : ending_of(cells, columns, has_units);
         if (ending == Ending::doubtful)

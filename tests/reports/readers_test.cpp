@@ -115,6 +115,12 @@ TEST(Csv, TheLastWholeSampleOfALogCounts) {
         "3145728\n4194304\n");
 }
 
+TEST(Csv, AnotherTableAfterItIsNotMoreRows) {
+    EXPECT_EQ(
+        table_of("name, memory.used [MiB]\nA, 5 MiB\npid, used_gpu_memory [MiB]\n77, 4 MiB\n", {Key::name}),
+        "A\n");
+}
+
 TEST(Csv, ANumberInAnotherSpellingIsUnknownAndNotMisread) {
     EXPECT_EQ(table_of("index;memory.total [MiB]\n0;81,559\n1;81 559\n2;81.559\n", {Key::memory_total}),
               "?\n?\n?\n");
