@@ -1,4 +1,5 @@
 // clinfo --json has the labels of --raw, so it is rewritten as that.
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
@@ -7,98 +8,107 @@
 namespace wg::reports {
 namespace {
 
+using Property = std::pair<std::string, std::string>;
+using Properties = std::vector<Property>;
+
 // Reading events, not a tree, keeps what comes before the end of a text that is cut short.
-class RawFromJson : public nlohmann::json::json_sax_t {
+class ClinfoEvents : public nlohmann::json::json_sax_t {
 public:
-    Transcript raw;
+    std::vector<std::string> platform_names;
+    std::vector<std::vector<Properties>> devices;  // for each platform
 
     bool null() override { return true; }
     bool binary(binary_t& /*bytes*/) override { return true; }
     bool boolean(bool value) override { return add(value ? "true" : "false"); }
-    bool number_integer(number_integer_t value) override { return add_number(std::to_string(value)); }
-    bool number_unsigned(number_unsigned_t value) override { return add_number(std::to_string(value)); }
-    bool number_float(number_float_t /*value*/, const string_t& text) override { return add_number(text); }
+    bool number_integer(number_integer_t value) override { return add(std::to_string(value)); }
+    bool number_unsigned(number_unsigned_t value) override { return add(std::to_string(value)); }
+    bool number_float(number_float_t /*value*/, const string_t& text) override { return add(text); }
     bool string(string_t& value) override { return add(value); }
-    bool start_object(std::size_t /*size*/) override { return descend(); }
     bool start_array(std::size_t /*size*/) override { return descend(); }
-    bool end_object() override { return ascend(); }
     bool end_array() override { return ascend(); }
+    bool end_object() override { return ascend(); }
+
+    bool start_object(std::size_t /*size*/) override {
+        if (path_.size() == 2 && path_[0] == "devices") devices.emplace_back();
+        if (path_.size() == device_depth && is_online()) devices.back().emplace_back();
+        return descend() && devices.size() <= most_devices;
+    }
 
     bool key(string_t& name) override {
-        after_number_ = false;
-        if (name == "online") {
-            raw.add("CL_PLATFORM_NAME",
-                    platforms_listed_ < platforms_.size() ? platforms_[platforms_listed_] : "");
-            raw.add("#DEVICES", "some");
-            ++platforms_listed_;
-        }
-        // A type or a version is an object, whose members count for the label around them.
-        if (name.starts_with("CL_")) label_ = name;
-        is_skipped_ = name == "raw" || (!name.starts_with("CL_") && name != "type");
-        if (name == "offline") offline_depth_ = depth_;
+        path_.back() = name;
+        just_added_ = false;
         return true;
     }
 
     bool parse_error(std::size_t /*position*/, const std::string& token,
                      const nlohmann::json::exception& /*error*/) override {
-        // The text ended in the number, which may have been longer.
-        if (after_number_ && !token.empty() && is_digit(token.back())) raw.drop_last();
+        // The text ended in a number, which may have been longer.
+        if (just_added_ && !token.empty() && is_digit(token.back())) devices.back().back().pop_back();
         return false;
     }
 
-    [[nodiscard]] bool has_platforms() const { return !platforms_.empty(); }
-
 private:
-    static constexpr int deepest = 32;
+    static constexpr std::size_t deepest = 32;
+    static constexpr std::size_t device_depth = 4;  // .devices[].online[]
+
+    // Under "offline" AMD lists chips that it can compile for, and that are not there.
+    [[nodiscard]] bool is_online() const {
+        return path_[0] == "devices" && path_[2] == "online" && !devices.empty();
+    }
 
     bool add(const std::string& value) {
-        after_number_ = false;
-        if (is_skipped_ || offline_depth_) return true;
-        if (label_ == "CL_PLATFORM_NAME") {
-            platforms_.push_back(value);
-        } else {
-            raw.add(label_, value);
-        }
+        if (path_.back() == "CL_PLATFORM_NAME") platform_names.push_back(value);
+        // A device's type is an object, with a number under "raw" and the words under "type".
+        just_added_ =
+            path_.size() > device_depth && is_online() && !devices.back().empty() && path_.back() != "raw";
+        if (just_added_) devices.back().back().emplace_back(path_[device_depth].substr(0, 64), value);
         return true;
     }
-    bool add_number(const std::string& digits) {
-        add(digits);
-        after_number_ = !is_skipped_ && !offline_depth_ && label_ != "CL_PLATFORM_NAME";
-        return true;
+    bool descend() {
+        path_.emplace_back();
+        return path_.size() <= deepest;
     }
-    bool descend() { return ++depth_ <= deepest; }
     bool ascend() {
-        after_number_ = false;
-        if (--depth_ == offline_depth_) offline_depth_.reset();
+        path_.pop_back();
+        just_added_ = false;
         return true;
     }
 
-    std::vector<std::string> platforms_;
-    std::size_t platforms_listed_ = 0;
-    std::string label_;
-    bool is_skipped_ = true;
-    bool after_number_ = false;
-    int depth_ = 0;
-    std::optional<int> offline_depth_;  // AMD lists chips that it can compile for, and that are not there
+    std::vector<std::string> path_;  // the key in each object that is open, and "" for an array
+    bool just_added_ = false;
 };
 
-constexpr std::string_view first_member = "\"platforms\"";
+Transcript as_raw(ClinfoEvents& events) {
+    Transcript raw;
+    raw.add("#PLATFORMS", std::to_string(events.platform_names.size()));
+    for (std::size_t i = 0; i < events.devices.size(); ++i) {
+        raw.add("CL_PLATFORM_NAME", i < events.platform_names.size() ? events.platform_names[i] : "");
+        raw.add("#DEVICES", std::to_string(events.devices[i].size()));
+        for (Properties& device : events.devices[i]) {
+            // The name starts a device, even where `jq -S` has sorted it to the middle.
+            std::stable_partition(device.begin(), device.end(),
+                                  [](const Property& p) { return p.first == "CL_DEVICE_NAME"; });
+            for (const auto& [label, value] : device) raw.add(label, value);
+        }
+    }
+    return raw;
+}
 
 bool starts_clinfo_json(std::string_view line) {
-    return trim(line.substr(line.starts_with('{') ? 1 : 0)).starts_with(first_member);
+    const std::string_view member = trim(line.substr(line.starts_with('{') ? 1 : 0));
+    return member.starts_with("\"platforms\"") || member.starts_with("\"devices\"");
 }
 
 void read_clinfo_json(const Fields& output, Reading& reading) {
+    if (!output.mentions("\"CL_")) return;
     // The opening brace may have had a line of its own, which tells no format.
     std::string text = output.first_line().starts_with('{') ? "" : "{";
     for (const Line& line : output.lines()) text.append(line.text).append(line.whole ? "\n" : "");
-    RawFromJson events;
-    const bool is_whole =
-        nlohmann::json::sax_parse(text, &events, nlohmann::json::input_format_t::json, false);
-    if (!events.has_platforms()) return;
-    reading.says_none = true;
-    if (!is_whole) reading.cut_short("its JSON does not end, or is damaged");
-    read_clinfo(events.raw.fields(), reading);
+    ClinfoEvents events;
+    if (!nlohmann::json::sax_parse(text, &events, nlohmann::json::input_format_t::json, false)) {
+        reading.cut_short("its JSON does not end, or is damaged");
+    }
+    read_clinfo(as_raw(events).fields(), reading);
 }
 
 }  // namespace

@@ -56,7 +56,6 @@ class Transcript {
 public:
     void add(std::string line) { texts_.push_back(std::move(line)); }
     void add(std::string_view label, std::string_view value);
-    void drop_last() { texts_.pop_back(); }
     // Valid until the next change.
     Fields fields();
 

@@ -37,6 +37,11 @@ std::string_view leading(std::string_view text, bool (*belongs)(char)) {
         0, static_cast<std::size_t>(std::find_if_not(text.begin(), text.end(), belongs) - text.begin()));
 }
 
+// pandas and some JSON tools write 24576 as 24576.0.
+std::string_view without_point_zero(std::string_view number) {
+    return number.ends_with(".0") ? number.substr(0, number.size() - 2) : number;
+}
+
 // A number, perhaps the same once more in brackets, and perhaps a unit: "8241152(0x7dc000) KB".
 std::optional<double> read_quantity(std::string_view text, std::span<const Scale> scales, std::int64_t unit) {
     const std::string_view digits = leading(text, [](char c) { return is_digit(c) || c == '.' || c == '-'; });
@@ -121,7 +126,7 @@ std::optional<Value> read_value(Key key, std::string_view text) {
 }
 
 std::optional<std::int64_t> read_integer(std::string_view text) {
-    text = text.substr(0, text.find_first_of(" \t("));
+    text = without_point_zero(text.substr(0, text.find_first_of(" \t(")));
     if (text.ends_with('h')) return parse_integer(text.substr(0, text.size() - 1), 16);
     return parse_integer(text, text.starts_with("0x") ? 16 : 10);
 }
@@ -131,7 +136,7 @@ std::optional<std::int64_t> read_bytes(std::string_view text, std::int64_t unit)
     // deviceQuery rounds the first figure of "1024 MBytes (1073414144 bytes)".
     if (contains(text, " bytes") && contains(text, "(")) text.remove_prefix(text.rfind('(') + 1);
     // No tool prints a fraction here, so "81.559" is a spreadsheet's way to group digits.
-    if (contains(text.substr(0, text.find_first_of(" (")), ".")) return std::nullopt;
+    if (contains(without_point_zero(text.substr(0, text.find_first_of(" ("))), ".")) return std::nullopt;
     return whole_number(read_quantity(text, byte_scales, unit));
 }
 

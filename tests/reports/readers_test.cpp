@@ -35,6 +35,15 @@ TEST(Clinfo, RawAndJsonGiveTheSameKeys) {
               "AMD Instinct MI210|0000:c3:00.0|?|68702699520|67645734912\n");
 }
 
+TEST(Clinfo, JsonMayHaveItsKeysSorted) {
+    EXPECT_EQ(
+        table_of(R"({"devices": [{"online": [{"CL_DEVICE_GLOBAL_MEM_SIZE": 4096.0, "CL_DEVICE_NAME": "A",
+                           "CL_DEVICE_TYPE": {"raw": 4, "type": ["CL_DEVICE_TYPE_GPU"]}}]}],
+                           "platforms": [{"CL_PLATFORM_NAME": "P"}]})",
+                 {Key::opencl_platform_name, Key::name, Key::opencl_global_memory}),
+        "P|A|4096\n");
+}
+
 TEST(Clinfo, NvidiasSlotIsTheDeviceNumber) {
     EXPECT_EQ(table_of("Device Name  Tesla T4\nDevice Type  GPU\nDevice Topology (NV)  PCI-E, 0000:00:03.6\n",
                        {Key::pci}),
