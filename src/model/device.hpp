@@ -41,6 +41,11 @@ struct SourceOutcome {
     std::string driver;
     Status status = Status::ok;
     std::string message;
+
+    // The driver and the message, or whichever there is.
+    [[nodiscard]] std::string detail() const {
+        return driver + (driver.empty() || message.empty() ? "" : ": ") + message;
+    }
 };
 
 // A machine as the questions see it.

@@ -35,6 +35,10 @@ constexpr std::uint32_t amd_console_chips[] = {0x4752, 0x5159, 0x515e, 0x515f, 0
 
 }  // namespace
 
+bool may_be_gpu(std::uint32_t class_code) {
+    return class_code >> 8 == display_class || class_code == accelerator;
+}
+
 std::optional<std::string_view> kind_of_pci_function(std::uint32_t class_code, std::uint32_t vendor,
                                                      std::uint32_t device, std::uint32_t function) {
     // AMD's Instinct cards call themselves accelerators, and so do NPUs, which have other vendor numbers.

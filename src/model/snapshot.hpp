@@ -44,10 +44,16 @@ struct Report {
     bool operator==(const Report&) const = default;
 };
 
+// A report's evidence under this name is the reason that no GPU of its source's vendor can be used.
+constexpr const char* all_unusable = "unusable";
+// And under this name, the PCI addresses that the source was kept to, so that it says nothing of other GPUs.
+constexpr const char* partial_list = "only";
+
 struct Reservation {
     std::string device;  // its id
     std::int64_t bytes = 0;
     bool exclusive = false;
+    bool own = false;  // held by the job that asks
     Process holder;
     std::vector<std::int64_t> pids;  // the job's processes that could be identified, children included
     bool operator==(const Reservation&) const = default;

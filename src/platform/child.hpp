@@ -34,6 +34,8 @@ public:
 
     // Tells it to end, and does not wait, so that several can end side by side.
     void dismiss();
+    // The same, and nothing will wait for it later. Only for a program that is about to exit.
+    void abandon();
     // Ends it and says how it ended, as "was killed by signal 11 (Segmentation fault)".
     std::string finish();
     // False in a forked copy of the process that started it, which must leave it alone.

@@ -9,13 +9,14 @@
 
 namespace wg {
 
-// What a source is asked. It always tells which devices there are, and may leave out slow keys not named
-// here.
+// What a source is asked for besides all that it can tell quickly.
 struct Request {
-    KeySet keys;
+    KeySet keys;  // the sensors to read
     bool processes = false;
-    std::string sysroot;                    // goes before /sys, /proc and /dev; empty for this machine's
-    std::vector<std::string> leave_asleep;  // the PCI addresses of suspended GPUs that must not be touched
+    std::string sysroot;  // goes before /sys, /proc and /dev; empty for this machine's
+    // The PCI addresses of the only GPUs that a light source may touch: the others sleep, or were not asked
+    // about.
+    std::optional<std::vector<std::string>> only;
     bool operator==(const Request&) const = default;
 };
 

@@ -147,6 +147,11 @@ void Child::dismiss() {
     if (is_ours()) ::shutdown(state_->socket.get(), SHUT_RDWR);
 }
 
+void Child::abandon() {
+    dismiss();
+    state_->ending = "was left to end by itself";
+}
+
 std::string Child::finish() {
     if (!is_ours() || !state_->ending.empty()) return state_->ending;
     dismiss();

@@ -1,0 +1,82 @@
+#include "sources/cuda/source.hpp"
+
+#include "model/cuda_terms.hpp"
+#include "sources/cuda/properties.hpp"
+
+namespace wg::cuda {
+namespace {
+
+Report start_failure(const Api& api, const char* function, int code) {
+    Report report = failed_report(code == no_device ? Status::ok : Status::failed, describe(function, code));
+    report.evidence["error"] = std::to_string(code);
+    if (code == stub_library) report.message += ": " + api.library.path();
+    if (code == system_not_ready || code == driver_mismatch || code == compatibility_not_supported) {
+        report.evidence[all_unusable] = report.message;
+    }
+    return report;
+}
+
+Report read_devices(const Api& api, std::optional<int> version) {
+    constexpr int most_devices = 1024;
+    if (const int code = api.init(0); code != success) return start_failure(api, api.init.name(), code);
+    int count = 0;
+    if (const int code = api.count(&count); code != success)
+        return start_failure(api, api.count.name(), code);
+    if (count < 0 || count > most_devices) {
+        return failed_report(Status::failed, wg::format("the driver claims {} GPUs", count));
+    }
+    // The mask is still in force where CUDA runs inside the caller, or the mask names a MIG instance.
+    const bool is_masked = platform::get_variable("CUDA_VISIBLE_DEVICES").has_value();
+    Report report;
+    for (int index = 0; index < count; ++index) {
+        Handle device = 0;
+        if (const int code = api.device(&device, index); code != success) {
+            return start_failure(api, api.device.name(), code);
+        }
+        Facts facts = read_properties(api, device);
+        facts.set(is_masked ? Key::cuda_index : Key::cuda_unmasked_index, std::int64_t{index});
+        if (version) facts.set(Key::cuda_version, cuda_version_text(*version));
+        report.devices.push_back({std::move(facts)});
+    }
+    if (is_masked) report.evidence["masked"] = "CUDA_VISIBLE_DEVICES";
+    return report;
+}
+
+Report read_driver() {
+    const auto library = load_library();
+    if (!library) return failed_report(library.error());
+    const Api api{*library};
+    int packed = 0;
+    const auto version = api.version(&packed) == success ? std::optional(packed) : std::nullopt;
+    Report report = read_devices(api, version);
+    report.evidence["library"] = library->path();
+    if (version) report.evidence["version"] = cuda_version_text(*version);
+    return report;
+}
+
+// Without a context CUDA tells nothing that changes.
+class CudaReader : public Reader {
+public:
+    Report read(const Request& /*request*/) override { return report_; }
+
+private:
+    Report report_ = read_driver();
+};
+
+}  // namespace
+
+std::unique_ptr<Reader> open(const std::string& /*driver*/) { return std::make_unique<CudaReader>(); }
+
+platform::EnvironmentChanges environment(const std::string& /*driver*/) {
+    // The compilers that cuInit would load ahead of time are never used here.
+    platform::EnvironmentChanges changes{{"CUDA_FORCE_PRELOAD_LIBRARIES", "0"}};
+    // Unmasked, CUDA tells of hidden GPUs too. But it shows a given MIG instance only when a mask names it.
+    if (!contains(platform::get_variable("CUDA_VISIBLE_DEVICES").value_or(""), "MIG-")) {
+        changes["CUDA_VISIBLE_DEVICES"] = std::nullopt;
+    }
+    if (platform::get_variable("CUDA_DEVICE_ORDER") != "PCI_BUS_ID")
+        changes["CUDA_DEVICE_ORDER"] = std::nullopt;
+    return changes;
+}
+
+}  // namespace wg::cuda

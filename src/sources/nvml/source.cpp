@@ -1,0 +1,169 @@
+#include "sources/nvml/source.hpp"
+
+#include <map>
+
+#include "model/cuda_terms.hpp"
+#include "platform/process.hpp"
+#include "sources/nvml/properties.hpp"
+
+namespace wg::nvml {
+namespace {
+
+constexpr unsigned most_devices = 1024;
+
+Result<platform::Library> load_library() {
+    if (!platform::is_windows)
+        return platform::Library::load({"libnvidia-ml.so.1", "/usr/lib/wsl/lib/libnvidia-ml.so.1"});
+    const std::string programs = platform::get_variable("ProgramW6432").value_or("C:\\Program Files");
+    return platform::Library::load({"nvml.dll", programs + R"(\NVIDIA Corporation\NVSMI\nvml.dll)"});
+}
+
+Report start_failure(const Api& api, const char* function, int code) {
+    Report report = failed_report(Status::failed, describe(function, code));
+    if (code == driver_not_loaded && contains(api.library.path(), "/stubs/")) {
+        report.message = api.library.path() + " is the toolkit's stub library, and no driver";
+    } else if (code == driver_not_loaded) {
+        report.status = Status::absent;
+    } else if (code == version_mismatch || code == no_permission || code == operating_system) {
+        report.evidence[all_unusable] = report.message;
+    }
+    report.evidence["error"] = std::to_string(code);
+    return report;
+}
+
+class NvmlReader : public Reader {
+public:
+    NvmlReader() {
+        const auto library = load_library();
+        if (!library) {
+            start_ = failed_report(library.error());
+            return;
+        }
+        api_.emplace(Api{*library});
+        if (const int code = api_->init(); code != success) {
+            start_ = start_failure(*api_, api_->init.name(), code);
+        } else {
+            read_versions();
+        }
+        start_.evidence["library"] = library->path();
+    }
+
+    Report read(const Request& request) override {
+        Report report = start_;
+        if (report.status != Status::ok) return report;
+        if (request.only) {
+            read_by_address(request, report);
+        } else {
+            read_by_index(request, report);
+        }
+        return report;
+    }
+
+private:
+    void read_versions() {
+        std::array<char, text_size> release{};
+        if (api_->driver_version(release.data(), text_size) == success) {
+            versions_.set(Key::driver_version, text_in(release));
+        }
+        int cuda = 0;
+        if (api_->cuda_version(&cuda) == success) versions_.set(Key::cuda_version, cuda_version_text(cuda));
+    }
+
+    // The count includes GPUs that this process may not open. They cost their own answers only.
+    void read_by_index(const Request& request, Report& report) {
+        unsigned count = 0;
+        if (const int code = api_->count(&count); code != success || count > most_devices) {
+            report = code != success
+                         ? start_failure(*api_, api_->count.name(), code)
+                         : failed_report(Status::failed, wg::format("the driver claims {} GPUs", count));
+            return;
+        }
+        for (unsigned index = 0; index < count; ++index) {
+            Handle gpu = nullptr;
+            if (const int code = api_->handle_by_index(index, &gpu); code != success) {
+                note_closed_gpu(report, std::to_string(index), describe(api_->handle_by_index.name(), code),
+                                code);
+            } else {
+                read_gpu(gpu, index, request, report);
+            }
+        }
+        if (count == 0) report.message = "the driver has no GPU";
+    }
+
+    // Getting a handle starts that GPU, so the others are left alone.
+    void read_by_address(const Request& request, Report& report) {
+        report.evidence[partial_list] = join(*request.only, ",");
+        for (const std::string& pci : *request.only) {
+            Handle gpu = nullptr;
+            unsigned index = 0;
+            if (const int code = api_->handle_by_pci(pci.c_str(), &gpu); code != success) {
+                note_closed_gpu(report, pci, describe(api_->handle_by_pci.name(), code), code);
+            } else {
+                read_gpu(gpu, api_->index(gpu, &index) == success ? std::optional(index) : std::nullopt,
+                         request, report);
+            }
+        }
+    }
+
+    static void note_closed_gpu(Report& report, const std::string& which, const std::string& reason,
+                                int code) {
+        if (!report.message.empty()) report.message += "; ";
+        report.message += wg::format("GPU {}: {}", which, reason);
+        report.evidence["error of GPU " + which] = std::to_string(code);
+    }
+
+    void read_gpu(Handle gpu, std::optional<unsigned> index, const Request& request, Report& report) {
+        auto [known, is_new] = identities_.try_emplace(gpu);
+        if (is_new) known->second = read_gpu_identity(*api_, gpu);
+        Observation seen{known->second};
+        for (const Fact& version : versions_) seen.facts.put(version);
+        if (index) seen.facts.set(Key::nvml_index, std::int64_t{*index});
+        add_memory(*api_, gpu, seen.facts);
+        add_compute_mode(*api_, gpu, seen.facts);
+        add_sensors(*api_, gpu, request.keys, seen.facts);
+        // In exclusive mode, one process on the GPU leaves nothing for another.
+        if (request.processes || seen.facts.text(Key::cuda_compute_mode) == "exclusive_process") {
+            seen.processes = read_processes(*api_, gpu);
+        }
+        std::vector<Observation> instances = read_mig_instances(gpu, seen.facts, request);
+        report.devices.push_back(std::move(seen));
+        report.devices.insert(report.devices.end(), instances.begin(), instances.end());
+    }
+
+    // Their handles go stale when the GPU is divided anew, so nothing of them is kept.
+    std::vector<Observation> read_mig_instances(Handle gpu, Facts& parent, const Request& request) const {
+        unsigned mode = 0;
+        unsigned pending = 0;
+        unsigned slots = 0;
+        if (api_->mig_mode(gpu, &mode, &pending) != success || mode != mig_enabled) return {};
+        if (api_->mig_slots(gpu, &slots) != success || slots > most_devices) slots = 0;
+        std::vector<Observation> instances;
+        for (unsigned slot = 0; slot < slots; ++slot) {
+            Handle instance = nullptr;
+            if (api_->mig_handle(gpu, slot, &instance) != success) continue;  // a hole, and not the end
+            Observation seen{read_partition_identity(*api_, instance)};
+            seen.facts.set(Key::partition, static_cast<std::int64_t>(instances.size()));
+            if (const Fact* pci = parent.find(Key::pci)) seen.facts.put(*pci);
+            if (parent.knows(Key::uuid)) seen.facts.set(Key::parent, std::string(parent.text(Key::uuid)));
+            add_memory(*api_, instance, seen.facts);
+            if (request.processes) seen.processes = read_processes(*api_, instance);
+            instances.push_back(std::move(seen));
+        }
+        if (instances.empty()) {
+            parent.set(Key::usable, false, Quality::exact,
+                       "MIG is on, and this process has no instance on it");
+        }
+        return instances;
+    }
+
+    std::optional<Api> api_;
+    Report start_;
+    Facts versions_;
+    std::map<Handle, Facts> identities_;
+};
+
+}  // namespace
+
+std::unique_ptr<Reader> open(const std::string& /*driver*/) { return std::make_unique<NvmlReader>(); }
+
+}  // namespace wg::nvml

@@ -1,0 +1,84 @@
+#include "sources/opencl/icd.hpp"
+
+#include <cstring>
+
+namespace wg::opencl {
+namespace {
+
+constexpr cl_uint most_objects = 1024;
+
+using FindFunction = void* CL_API_CALL(const char*);
+using FindForPlatform = void* CL_API_CALL(cl_platform_id, const char*);
+using ListPlatforms = decltype(clGetPlatformIDs);
+
+// Every object starts with a pointer to its driver's table of functions. In ICD 2.0 the table starts with a
+// tag, and the functions must be asked for by name.
+std::optional<Platform> bind_platform(cl_platform_id id, FindFunction* find) {
+    constexpr std::uint64_t icd_2_tag = 0x4F50454E434C3331;
+    const cl_icd_dispatch* table = id ? *reinterpret_cast<const cl_icd_dispatch* const*>(id) : nullptr;
+    if (!table) return std::nullopt;
+    Platform bound{id};
+    const auto bind = [](auto& function, auto address) {
+        function = reinterpret_cast<std::remove_reference_t<decltype(function)>>(address);
+    };
+    if (std::memcmp(table, &icd_2_tag, sizeof icd_2_tag) == 0) {
+        auto* by_name = reinterpret_cast<FindForPlatform*>(find("clIcdGetFunctionAddressForPlatformKHR"));
+        if (!by_name) return std::nullopt;
+        bind(bound.platform_info, by_name(id, "clGetPlatformInfo"));
+        bind(bound.device_ids, by_name(id, "clGetDeviceIDs"));
+        bind(bound.device_info, by_name(id, "clGetDeviceInfo"));
+    } else {
+        bind(bound.platform_info, table->clGetPlatformInfo);
+        bind(bound.device_ids, table->clGetDeviceIDs);
+        bind(bound.device_info, table->clGetDeviceInfo);
+    }
+    if (!bound.platform_info || !bound.device_ids || !bound.device_info) return std::nullopt;
+    return bound;
+}
+
+// `list` takes a capacity, an array and a place for the count. The code `none` means an empty list.
+template <typename Object, typename List>
+Result<std::vector<Object>> list_objects(List list, const char* function, cl_int none) {
+    cl_uint count = 0;
+    cl_int code = list(0, nullptr, &count);
+    if (code == none || (code == CL_SUCCESS && count == 0)) return {};
+    if (code == CL_SUCCESS && count > most_objects)
+        return fail(Failure::system, "{} claims {} items", function, count);
+    std::vector<Object> objects(code == CL_SUCCESS ? count : 0);
+    if (code == CL_SUCCESS) code = list(count, objects.data(), nullptr);
+    if (code != CL_SUCCESS)
+        return fail(Failure::system, "the driver failed (error {} from {})", code, function);
+    return objects;
+}
+
+}  // namespace
+
+std::optional<std::string> Platform::text(cl_platform_info query) const {
+    return query_text(platform_info, id, query);
+}
+
+Result<std::vector<cl_device_id>> Platform::devices() const {
+    const auto list = [this](cl_uint capacity, cl_device_id* devices, cl_uint* count) {
+        return device_ids(id, CL_DEVICE_TYPE_ALL, capacity, devices, count);
+    };
+    return list_objects<cl_device_id>(list, "clGetDeviceIDs", CL_DEVICE_NOT_FOUND);
+}
+
+Result<std::vector<Platform>> list_platforms(const platform::Library& driver) {
+    auto* find = driver.function<FindFunction>("clGetExtensionFunctionAddress");
+    auto* list = find ? reinterpret_cast<ListPlatforms*>(find("clIcdGetPlatformIDsKHR")) : nullptr;
+    if (!list)
+        return fail(Failure::system, "{} is no OpenCL driver: it lacks clIcdGetPlatformIDsKHR",
+                    driver.path());
+    const auto ids = list_objects<cl_platform_id>(list, "clIcdGetPlatformIDsKHR", CL_PLATFORM_NOT_FOUND_KHR);
+    if (!ids) return fail(ids);
+    std::vector<Platform> platforms;
+    for (cl_platform_id id : *ids) {
+        const auto bound = bind_platform(id, find);
+        if (!bound) return fail(Failure::system, "its platform lacks the functions that tell of devices");
+        platforms.push_back(*bound);
+    }
+    return platforms;
+}
+
+}  // namespace wg::opencl

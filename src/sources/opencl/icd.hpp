@@ -1,0 +1,38 @@
+#pragma once
+
+#include <CL/cl_icd.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/text.hpp"
+#include "platform/library.hpp"
+
+namespace wg::opencl {
+
+// A platform of one driver, reached with no ICD loader in between.
+struct Platform {
+    cl_platform_id id = nullptr;
+    decltype(&clGetPlatformInfo) platform_info = nullptr;
+    decltype(&clGetDeviceIDs) device_ids = nullptr;
+    decltype(&clGetDeviceInfo) device_info = nullptr;
+
+    [[nodiscard]] std::optional<std::string> text(cl_platform_info query) const;
+    [[nodiscard]] Result<std::vector<cl_device_id>> devices() const;
+};
+
+Result<std::vector<Platform>> list_platforms(const platform::Library& driver);
+
+// Asks a query for its size and then for its text, as every clGet*Info function wants.
+template <typename Function, typename Object>
+std::optional<std::string> query_text(Function function, Object object, cl_uint query) {
+    constexpr std::size_t longest = 1 << 20;
+    std::size_t size = 0;
+    if (function(object, query, 0, nullptr, &size) != CL_SUCCESS || size > longest) return std::nullopt;
+    std::string text(size, '\0');
+    if (function(object, query, size, text.data(), nullptr) != CL_SUCCESS) return std::nullopt;
+    return std::string(trim(text.substr(0, text.find('\0'))));
+}
+
+}  // namespace wg::opencl

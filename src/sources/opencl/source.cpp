@@ -1,0 +1,50 @@
+#include "sources/opencl/source.hpp"
+
+#include "sources/opencl/properties.hpp"
+
+namespace wg::opencl {
+namespace {
+
+// The number is the platform's within this driver. The inventory numbers them across drivers.
+Result<> add_platform(Report& report, const Platform& platform, std::int64_t number) {
+    const auto devices = platform.devices();
+    if (!devices) return fail(devices);
+    const auto name = platform.text(CL_PLATFORM_NAME);
+    for (std::size_t index = 0; index < devices->size(); ++index) {
+        auto facts = read_properties(platform, (*devices)[index]);
+        if (!facts) continue;
+        facts->set(Key::opencl_platform, number);
+        facts->set(Key::opencl_index, static_cast<std::int64_t>(index));
+        if (name) facts->set(Key::opencl_platform_name, *name);
+        report.devices.push_back({std::move(*facts)});
+    }
+    return {};
+}
+
+class OpenclReader : public Reader {
+public:
+    explicit OpenclReader(const std::string& driver)
+        : library_(platform::Library::load({driver})), platforms_(library_.and_then(list_platforms)) {}
+
+    Report read(const Request& /*request*/) override {
+        if (!platforms_) return failed_report(platforms_.error());
+        Report report;
+        for (std::size_t number = 0; number < platforms_->size(); ++number) {
+            const auto added = add_platform(report, (*platforms_)[number], static_cast<std::int64_t>(number));
+            if (!added) return failed_report(added.error());
+        }
+        if (report.devices.empty()) report.message = "the driver has no device";
+        report.evidence["library"] = library_->path();
+        return report;
+    }
+
+private:
+    Result<platform::Library> library_;
+    Result<std::vector<Platform>> platforms_;
+};
+
+}  // namespace
+
+std::unique_ptr<Reader> open(const std::string& driver) { return std::make_unique<OpenclReader>(driver); }
+
+}  // namespace wg::opencl

@@ -1,0 +1,50 @@
+#include "sources/sysfs/pci_names.hpp"
+
+#include "base/bytes.hpp"
+#include "base/text.hpp"
+#include "model/identity.hpp"
+#include "platform/files.hpp"
+
+namespace wg::sysfs {
+namespace {
+
+std::string read_catalogue() {
+    for (const char* path : {"/usr/share/misc/pci.ids", "/usr/share/hwdata/pci.ids", "/usr/share/pci.ids"}) {
+        if (auto text = platform::read_file(path, 16 * MiB)) return std::move(*text);
+    }
+    return {};
+}
+
+// A vendor's line, and the indented lines of its devices.
+std::string_view vendor_section(std::string_view catalogue, std::uint32_t vendor) {
+    const auto start = catalogue.find(wg::format("\n{:04x}  ", vendor));
+    if (start == std::string_view::npos) return {};
+    auto end = catalogue.find('\n', start + 1);
+    while (end < catalogue.size() - 1 && !is_hex_digit(catalogue[end + 1]))
+        end = catalogue.find('\n', end + 1);
+    return catalogue.substr(start, end - start);
+}
+
+std::string vendor_name(std::string_view section, std::uint32_t vendor) {
+    const std::string_view known = vendor_of(vendor);
+    if (known == "nvidia") return "NVIDIA";
+    if (known == "amd") return "AMD";
+    if (known == "intel") return "Intel";
+    const auto listed = labelled_value(section, wg::format("{:04x}  ", vendor));
+    return listed ? std::string(*listed) : wg::format("Vendor {:04x}", vendor);
+}
+
+}  // namespace
+
+const std::string& PciNames::name_of(std::uint32_t vendor, std::uint32_t device) {
+    std::string& name = found_[{vendor, device}];
+    if (!name.empty()) return name;
+    if (!catalogue_) catalogue_ = read_catalogue();
+    const std::string_view section = vendor_section(*catalogue_, vendor);
+    const auto product = labelled_value(section, wg::format("\t{:04x}  ", device));
+    name = vendor_name(section, vendor) + " " +
+           (product ? std::string(*product) : wg::format("device {:04x}", device));
+    return name;
+}
+
+}  // namespace wg::sysfs

@@ -1,0 +1,117 @@
+#include "sources/sysfs/source.hpp"
+
+#include "base/text.hpp"
+#include "model/identity.hpp"
+#include "model/pci_class.hpp"
+#include "platform/files.hpp"
+#include "sources/sysfs/nvidia_module.hpp"
+#include "sources/sysfs/pci_names.hpp"
+
+namespace wg::sysfs {
+namespace {
+
+std::uint32_t read_hex(const std::string& path) {
+    return static_cast<std::uint32_t>(
+        parse_unsigned(platform::read_attribute(path).value_or(""), 16).value_or(0));
+}
+
+void add_driver(Facts& facts, const std::string& folder) {
+    const auto driver = platform::link_name(folder + "/driver");
+    if (!driver) {
+        facts.set_unknown(Key::driver, "no kernel driver is bound to it");
+        facts.set(Key::usable, false, Quality::exact, "no kernel driver is bound to it");
+        return;
+    }
+    facts.set(Key::driver, *driver);
+    if (contains(*driver, "vfio") || *driver == "pci-stub" || *driver == "pciback") {
+        facts.set(Key::usable, false, Quality::exact, *driver + " holds it for a virtual machine");
+    } else if (auto version = platform::read_attribute(folder + "/driver/module/version")) {
+        facts.set(Key::driver_version, std::move(*version));
+    }
+}
+
+// The files `config` and `current_link_*` would wake a suspended device; none of these does.
+std::optional<Observation> read_pci_function(const std::string& folder, const PciAddress& address) {
+    const std::uint32_t class_code = read_hex(folder + "/class") >> 8;
+    if (!may_be_gpu(class_code)) return std::nullopt;
+    const std::uint32_t vendor = read_hex(folder + "/vendor");
+    const std::uint32_t device = read_hex(folder + "/device");
+    const auto kind = kind_of_pci_function(class_code, vendor, device, address.function);
+    if (!kind) return std::nullopt;
+
+    Facts facts;
+    facts.set(Key::pci, to_text(address));
+    facts.set(Key::pci_id, format_pci_id(vendor, device));
+    facts.set(Key::kind, std::string(*kind));
+    // A console chip that carries AMD's number has nothing to do with AMD's runtimes and masks.
+    facts.set(Key::vendor, std::string(*kind == "gpu" ? vendor_of(vendor) : "other"));
+    add_driver(facts, folder);
+    const auto node = parse_integer(platform::read_attribute(folder + "/numa_node").value_or(""));
+    if (node && *node >= 0) facts.set(Key::numa_node, *node);
+    const bool is_suspended = platform::read_attribute(folder + "/power/runtime_status") == "suspended";
+    if (is_suspended || platform::read_attribute(folder + "/power/control") == "auto") {
+        facts.set(Key::suspended, is_suspended);
+    }
+    return Observation{std::move(facts)};
+}
+
+// DRM's links lead to the same PCI devices, and a container may be given them without /sys/bus/pci.
+std::map<PciAddress, std::string> find_pci_folders(const std::string& sysroot) {
+    std::map<PciAddress, std::string> folders;
+    const std::string bus = sysroot + "/sys/bus/pci/devices/";
+    for (const std::string& entry : platform::list_directory(bus)) {
+        if (const auto address = parse_pci(entry)) folders.emplace(*address, bus + entry);
+    }
+    if (!folders.empty()) return folders;
+    const std::string drm = sysroot + "/sys/class/drm/";
+    for (const std::string& entry : platform::list_directory(drm)) {
+        const std::string folder = drm + entry + "/device";
+        if (const auto address = parse_pci(platform::link_name(folder).value_or("")))
+            folders.emplace(*address, folder);
+    }
+    return folders;
+}
+
+class SysfsReader : public Reader {
+public:
+    Report read(const Request& request) override {
+        Report report;
+        const auto folders = find_pci_folders(request.sysroot);
+        for (const auto& [address, folder] : folders) {
+            if (auto device = read_pci_function(folder, address))
+                report.devices.push_back(std::move(*device));
+        }
+        add_nvidia_module(report, request.sysroot);
+        for (Observation& device : report.devices) add_catalogue_name(device.facts);
+
+        if (folders.empty() && report.devices.empty()) {
+            report.status = Status::absent;
+            report.message = "/sys shows no PCI bus";
+        } else if (report.devices.empty()) {
+            report.message = "the PCI bus has no graphics device";
+        }
+        if (platform::check_access(request.sysroot + "/dev/dxg") != platform::Access::missing) {
+            report.evidence["wsl"] = "/dev/dxg";
+        }
+        return report;
+    }
+
+private:
+    void add_catalogue_name(Facts& facts) {
+        const auto numbers = split(facts.text(Key::pci_id), ':');
+        if (facts.knows(Key::name) || numbers.size() != 2) return;
+        const auto number = [](std::string_view hex) {
+            return static_cast<std::uint32_t>(parse_unsigned(hex, 16).value_or(0));
+        };
+        facts.set(Key::name, names_.name_of(number(numbers[0]), number(numbers[1])), Quality::estimate,
+                  "from its PCI id");
+    }
+
+    PciNames names_;
+};
+
+}  // namespace
+
+std::unique_ptr<Reader> open(const std::string& /*driver*/) { return std::make_unique<SysfsReader>(); }
+
+}  // namespace wg::sysfs
