@@ -1,0 +1,157 @@
+#include "inventory/inventory.hpp"
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+
+#include "inventory/memory.hpp"
+#include "inventory/merge.hpp"
+#include "inventory/nvidia.hpp"
+#include "model/identity.hpp"
+
+namespace wg {
+namespace {
+
+void sort_and_number(std::vector<Device>& devices) {
+    const auto place = [](const Device& device) {
+        const auto address = parse_pci(device.facts.text(Key::pci));
+        return std::tuple(!device.is_gpu(), !address, address);
+    };
+    std::stable_sort(devices.begin(), devices.end(),
+                     [&](const auto& a, const auto& b) { return place(a) < place(b); });
+    std::int64_t index = 0;
+    for (Device& device : devices) {
+        device.derive(Key::index, index++);
+        std::sort(device.partitions.begin(), device.partitions.end(), [](const auto& a, const auto& b) {
+            return a.facts.integer(Key::partition) < b.facts.integer(Key::partition);
+        });
+    }
+}
+
+// Only a UUID that masks take is an id. The others come from APIs that not every question starts, and the id
+// must be the same in every answer.
+std::string natural_id(const Facts& facts) {
+    if (has_runtime_prefix(facts.text(Key::uuid))) return std::string(facts.text(Key::uuid));
+    if (facts.knows(Key::pci)) return std::string(facts.text(Key::pci));
+    constexpr std::pair<Key, std::string_view> indices[] = {{Key::cuda_unmasked_index, "cuda"},
+                                                            {Key::cuda_index, "cuda"},
+                                                            {Key::nvml_index, "nvml"},
+                                                            {Key::hip_unmasked_index, "hip"},
+                                                            {Key::level_zero_unmasked_index, "level_zero"}};
+    for (const auto& [key, api] : indices) {
+        if (const auto index = facts.integer(key)) return wg::format("{}:{}", api, *index);
+    }
+    if (const auto index = facts.integer(Key::opencl_index)) {
+        return wg::format("opencl:{}:{}", facts.integer(Key::opencl_platform).value_or(0), *index);
+    }
+    if (const auto index = facts.integer(Key::vulkan_index)) return wg::format("vulkan:{}", *index);
+    return {};
+}
+
+void name_devices(std::vector<Device>& devices) {
+    std::set<std::string> taken;
+    for (Device& device : devices) {
+        std::string id = natural_id(device.facts);
+        if (id.empty() || !taken.insert(id).second) id = "device:" + device.number();
+        device.derive(Key::id, id);
+        for (Device& partition : device.partitions) {
+            const std::string uuid(partition.facts.text(Key::uuid));
+            const bool has_own_uuid = has_runtime_prefix(uuid) && taken.insert(uuid).second;
+            partition.derive(
+                Key::id,
+                has_own_uuid ? uuid : wg::format("{}/{}", id, *partition.facts.integer(Key::partition)));
+            partition.derive(Key::parent, id);
+        }
+    }
+}
+
+// A source whose driver cannot start knows that for all its vendor's GPUs, though it can list none of them.
+void mark_unusable_vendors(std::vector<Device>& devices, const Snapshot& snapshot) {
+    for (const Report& report : snapshot.reports) {
+        const auto reason = lookup(report.evidence, all_unusable);
+        if (!reason) continue;
+        for (Device& device : devices) {
+            const bool is_concerned = device.is_gpu() && device.vendor() == info(report.source).vendor;
+            if (is_concerned && !device.is_unusable())
+                device.derive(Key::usable, false, Quality::exact, std::string(*reason));
+        }
+    }
+}
+
+void inherit_from_parent(Device& gpu) {
+    constexpr Key inherited[] = {Key::index,
+                                 Key::name,
+                                 Key::vendor,
+                                 Key::kind,
+                                 Key::pci,
+                                 Key::pci_id,
+                                 Key::driver,
+                                 Key::driver_version,
+                                 Key::numa_node,
+                                 Key::architecture,
+                                 Key::compute_capability,
+                                 Key::integrated,
+                                 Key::usable,
+                                 Key::suspended,
+                                 Key::cuda_version};
+    for (Device& partition : gpu.partitions) {
+        for (const Key key : inherited) {
+            if (!partition.facts.knows(key) && gpu.facts.knows(key))
+                partition.facts.put(*gpu.facts.find(key));
+        }
+    }
+}
+
+// Nothing that was seen stands in the way.
+void assume_no_obstacle(Device& device) {
+    for (const Key key : {Key::visible, Key::usable}) {
+        if (!device.facts.find(key)) device.derive(key, true);
+    }
+}
+
+std::vector<SourceOutcome> list_outcomes(const Snapshot& snapshot) {
+    std::vector<SourceOutcome> outcomes;
+    for (const SourceInfo& row : all_sources()) {
+        const std::size_t before = outcomes.size();
+        for (const Report& report : snapshot.reports) {
+            if (report.source != row.source) continue;
+            outcomes.push_back(
+                {row.source, std::string(name_of(report)), report.driver, report.status, report.message});
+        }
+        if (outcomes.size() > before) continue;
+        outcomes.push_back({row.source, std::string(row.name), "", Status::skipped,
+                            snapshot.replayed ? "not in what was read" : "not needed for this question"});
+    }
+    return outcomes;
+}
+
+Facts merge_host(const Snapshot& snapshot) {
+    Facts host;
+    for (const Report& report : snapshot.reports) {
+        for (Fact fact : report.host) {
+            fact.source = name_of(report);
+            if (!host.knows(fact.key)) host.put(std::move(fact));
+        }
+    }
+    return host;
+}
+
+}  // namespace
+
+Inventory build_inventory(const Snapshot& snapshot) {
+    Inventory inventory{snapshot.replayed,       snapshot.time,
+                        merge_host(snapshot),    merge_devices(snapshot.reports),
+                        list_outcomes(snapshot), snapshot.warnings};
+    std::vector<Device>& devices = inventory.devices;
+    sort_and_number(devices);
+    name_devices(devices);
+    mark_unusable_vendors(devices, snapshot);
+    derive_nvidia_facts(devices, snapshot);
+    for (Device& device : devices) inherit_from_parent(device);
+    apply_cuda_masks(devices, snapshot);
+    for (Device* device : with_partitions(devices)) assume_no_obstacle(*device);
+    for (Device& device : devices) derive_memory(device, inventory.host, snapshot);
+    return inventory;
+}
+
+}  // namespace wg

@@ -1,0 +1,166 @@
+#include "inventory/memory.hpp"
+
+#include <algorithm>
+
+#include "base/bytes.hpp"
+
+namespace wg {
+namespace {
+
+// The largest allocation that succeeds lies 2 to 4 MiB under the free figure of a process with a context.
+constexpr std::int64_t allocation_slack = 6 * MiB;
+
+bool is_exact(const Facts& facts, Key key) {
+    return facts.knows(key) && facts.find(key)->quality == Quality::exact;
+}
+
+void derive_used_or_free(Device& device) {
+    if (!is_exact(device.facts, Key::memory_total)) return;
+    const std::int64_t usable =
+        *device.facts.integer(Key::memory_total) - device.facts.integer(Key::memory_reserved).value_or(0);
+    for (const auto& [told, rest] :
+         {std::pair(Key::memory_used, Key::memory_free), std::pair(Key::memory_free, Key::memory_used)}) {
+        const auto bytes = device.facts.integer(told);
+        // A source that said why it cannot tell the rest knows better than this sum.
+        if (bytes && *bytes <= usable && !device.facts.find(rest)) {
+            device.derive(rest, usable - *bytes, device.facts.find(told)->quality);
+        }
+    }
+}
+
+// What an API calls the memory of an integrated device is the share of the host's that it may use.
+void derive_shared(Device& device) {
+    if (device.facts.text(Key::kind) == "cpu") device.derive(Key::integrated, true);
+    const auto capacity = device.facts.integer(Key::memory_total);
+    if (device.facts.boolean(Key::integrated) == true && capacity &&
+        !is_exact(device.facts, Key::memory_total) && !device.facts.knows(Key::memory_shared)) {
+        device.derive(Key::memory_shared, *capacity);
+    }
+}
+
+void derive_context_cost(Device& device, const Snapshot& snapshot) {
+    if (!device.is_gpu()) return;
+    for (const ContextCost& cost : snapshot.context_costs) {
+        if (cost.name == device.facts.text(Key::name) &&
+            cost.driver_version == device.facts.text(Key::driver_version)) {
+            return device.derive(Key::memory_context, cost.bytes, Quality::exact, "measured");
+        }
+    }
+    auto size = device.facts.integer(Key::memory_total);
+    if (device.facts.boolean(Key::integrated) == true)
+        size = std::max(size, device.facts.integer(Key::memory_shared));
+    if (!size) size = device.facts.integer(Key::memory_free);
+    if (size) device.derive(Key::memory_context, estimate_context_cost(*size), Quality::estimate);
+}
+
+struct Room {
+    std::int64_t bytes = 0;
+    Quality quality = Quality::exact;
+};
+
+// Compute takes its memory from one pool, so an integrated device has the larger of two, and never their sum.
+std::optional<Room> room_on(const Device& device, const Facts& host) {
+    const Facts& facts = device.facts;
+    const auto free = facts.integer(Key::memory_free);
+    const auto shared = facts.integer(Key::memory_shared);
+    if (facts.boolean(Key::integrated) == true && shared) {
+        std::optional<std::int64_t> pool = host.integer(Key::host_memory_available);
+        if (pool) pool = std::min(*pool, *shared - facts.integer(Key::memory_shared_used).value_or(0));
+        if (is_exact(facts, Key::memory_total)) pool = std::max(pool, free);
+        if (!pool) return std::nullopt;
+        return Room{*pool, Quality::estimate};
+    }
+    if (free) return Room{*free, facts.find(Key::memory_free)->quality};
+    if (const auto budget = facts.integer(Key::memory_budget)) return Room{*budget, Quality::estimate};
+    return std::nullopt;
+}
+
+// Memory that a job has both reserved and allocated counts once, where its processes can be identified.
+std::int64_t still_to_be_taken(const Reservation& reservation, const Device& device) {
+    std::int64_t left = reservation.bytes;
+    if (!device.processes) return left;
+    for (const Process& process : *device.processes) {
+        if (std::count(reservation.pids.begin(), reservation.pids.end(), process.pid) > 0) {
+            left = std::max<std::int64_t>(0, left - process.bytes.value_or(0));
+        }
+    }
+    return left;
+}
+
+std::optional<std::string> why_closed_to_newcomers(const Device& device) {
+    const std::string_view mode = device.facts.text(Key::cuda_compute_mode);
+    if (mode == "prohibited") return "its compute mode is prohibited";
+    if (mode == "exclusive_process" && device.processes && !device.processes->empty()) {
+        return "its compute mode is exclusive, and a process is on it";
+    }
+    return std::nullopt;
+}
+
+// A process runs on one partition.
+Fact best_of_partitions(const Device& device) {
+    Fact best{Key::memory_available, Quality::exact, std::nullopt,
+              "it is divided, and its partitions' memory is unknown"};
+    for (const Device& partition : device.partitions) {
+        const Fact* fact = partition.facts.find(Key::memory_available);
+        if (fact && fact->value > best.value)
+            best = {fact->key, fact->quality, fact->value, "on its best partition"};
+    }
+    return best;
+}
+
+}  // namespace
+
+// A context grows with the number of multiprocessors, and that with the size of the card: about 200 MiB on
+// small cards, and 530 MiB on an H100 or H200. The size stands in for it, since it is known without starting
+// CUDA.
+std::int64_t estimate_context_cost(std::int64_t total) {
+    const std::int64_t rising = 192 * MiB + total / 48;
+    const std::int64_t ceiling = std::max(704 * MiB, total / 200);
+    return std::min(rising, ceiling) / MiB * MiB;
+}
+
+Fact available_memory(const Device& device, const Facts& host, const Snapshot& snapshot, bool has_context) {
+    const auto nothing = [](std::string reason) {
+        return Fact{Key::memory_available, Quality::exact, std::int64_t{0}, std::move(reason)};
+    };
+    if (device.is_unusable()) return {Key::memory_available};
+    if (!device.partitions.empty()) return best_of_partitions(device);
+    auto room = room_on(device, host);
+    if (!room)
+        return {Key::memory_available, Quality::exact, std::nullopt,
+                std::string(device.facts.note(Key::memory_free))};
+
+    if (has_context) {
+        room->bytes -= allocation_slack;
+    } else if (auto reason = why_closed_to_newcomers(device)) {
+        return nothing(std::move(*reason));
+    } else if (const auto cost = device.facts.integer(Key::memory_context)) {
+        const bool is_measured = is_exact(device.facts, Key::memory_context);
+        room->bytes -= *cost + (is_measured ? allocation_slack : 0);
+        if (!is_measured) room->quality = Quality::estimate;
+    }
+    std::int64_t promised = 0;
+    for (const Reservation& reservation : snapshot.reservations) {
+        if (reservation.own || reservation.device != device.id()) continue;
+        if (reservation.exclusive) return nothing("a job has reserved the whole GPU");
+        promised = std::min(promised + still_to_be_taken(reservation, device), 1024 * TiB);
+    }
+    return {Key::memory_available, room->quality, std::max<std::int64_t>(0, room->bytes - promised),
+            promised > 0 ? "jobs have reserved " + format_bytes(promised) + " that they do not use yet" : ""};
+}
+
+void derive_memory(Device& device, const Facts& host, const Snapshot& snapshot) {
+    for (Device& partition : device.partitions) derive_memory(partition, host, snapshot);
+    derive_used_or_free(device);
+    derive_shared(device);
+    derive_context_cost(device, snapshot);
+    Fact available = available_memory(device, host, snapshot, false);
+    if (available.value) {
+        device.derive(available.key, std::move(*available.value), available.quality,
+                      std::move(available.note));
+    } else if (!available.note.empty()) {
+        device.derive_unknown(available.key, std::move(available.note));
+    }
+}
+
+}  // namespace wg

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+
+#include "model/device.hpp"
+
+namespace wg {
+
+// Fills in the memory figures that follow from others, `memory.available` last.
+void derive_memory(Device& device, const Facts& host, const Snapshot& snapshot);
+
+// `memory.available` as it is for a process that has, or has not, paid for its context already.
+Fact available_memory(const Device& device, const Facts& host, const Snapshot& snapshot, bool has_context);
+
+// What a context is taken to cost on a card of this size that has not been measured.
+std::int64_t estimate_context_cost(std::int64_t total);
+
+}  // namespace wg

@@ -1,0 +1,136 @@
+#include "inventory/merge.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "inventory/opencl_platforms.hpp"
+#include "model/identity.hpp"
+
+namespace wg {
+namespace {
+
+// Nothing unless both know the key.
+std::optional<bool> agree_on(Key key, const Facts& one, const Facts& other) {
+    const std::string_view ours = one.text(key);
+    const std::string_view theirs = other.text(key);
+    if (ours.empty() || theirs.empty()) return std::nullopt;
+    return ours == theirs || (key == Key::uuid && uuid_digits(ours) == uuid_digits(theirs));
+}
+
+// Lower is better. A value beats a reason, then quality counts, then the order of the key's sources.
+auto rank(const Fact& fact, Source source) {
+    const std::vector<Source>& order = sources_of(fact.key);
+    const auto place = std::find(order.begin(), order.end(), source) - order.begin();
+    // One source that knows of an obstacle outweighs those that see none.
+    const bool is_verdict = fact.key == Key::usable || fact.key == Key::visible;
+    const bool is_vague = (is_verdict && fact.value == Value(true)) ||
+                          (fact.key == Key::vendor && fact.value == Value("other"));
+    // Of several lower bounds, the highest is nearest the truth.
+    const auto* bound =
+        fact.value && fact.quality == Quality::at_least ? std::get_if<std::int64_t>(&*fact.value) : nullptr;
+    return std::tuple(!fact.value, is_vague, fact.quality, bound ? -*bound : 0, place);
+}
+
+// A device, while its views are being gathered.
+struct Gathering {
+    Device device;
+    std::array<Source, key_count> teller{};  // the source of each chosen fact
+    std::vector<Gathering> partitions;
+
+    void add(const Observation& view, const Report& report) {
+        device.seen_by.add(report.source);
+        for (Fact fact : view.facts) {
+            fact.source = name_of(report);
+            Source& source = teller.at(static_cast<std::size_t>(fact.key));
+            const Fact* chosen = device.facts.find(fact.key);
+            if (chosen && !(rank(fact, report.source) < rank(*chosen, source))) {
+                if (fact.value) device.others.push_back(std::move(fact));
+                continue;
+            }
+            if (chosen && chosen->value) device.others.push_back(*chosen);
+            source = report.source;
+            device.facts.put(std::move(fact));
+        }
+        if (!device.processes) device.processes = view.processes;
+    }
+
+    Device finish() && {
+        for (Gathering& partition : partitions) device.partitions.push_back(std::move(partition).finish());
+        return std::move(device);
+    }
+};
+
+template <typename Matches>
+Gathering* find_among(std::vector<Gathering>& gatherings, Matches matches) {
+    const auto found = std::find_if(gatherings.begin(), gatherings.end(), [&](const Gathering& gathering) {
+        return matches(gathering.device.facts);
+    });
+    return found == gatherings.end() ? nullptr : &*found;
+}
+
+Gathering& place_of_device(std::vector<Gathering>& all, const Facts& view) {
+    // An API sees a MIG instance as a GPU at its parent's address, and only the UUID tells which.
+    for (Gathering& gpu : all) {
+        const auto has_its_uuid = [&](const Facts& known) {
+            return agree_on(Key::uuid, known, view) == true;
+        };
+        if (has_its_uuid(gpu.device.facts)) continue;
+        if (Gathering* partition = find_among(gpu.partitions, has_its_uuid)) return *partition;
+    }
+    Gathering* same = find_among(all, [&](const Facts& known) { return is_same_device(known, view); });
+    return same ? *same : all.emplace_back();
+}
+
+Gathering& place_of_partition(std::vector<Gathering>& all, const Facts& view, const Report& report) {
+    Observation parent;
+    for (const Key key : {Key::pci, Key::vendor, Key::kind}) {
+        if (const Fact* fact = view.find(key)) parent.facts.put(*fact);
+    }
+    if (view.knows(Key::parent)) parent.facts.set(Key::uuid, std::string(view.text(Key::parent)));
+    Gathering& gpu = place_of_device(all, parent.facts);
+    if (!gpu.device.seen_by.has(report.source)) gpu.add(parent, report);
+    Gathering* same = find_among(gpu.partitions, [&](const Facts& known) {
+        return known.integer(Key::partition) == view.integer(Key::partition);
+    });
+    return same ? *same : gpu.partitions.emplace_back();
+}
+
+}  // namespace
+
+bool is_same_device(const Facts& one, const Facts& other) {
+    // The UUIDs of the runtimes are unique and the same in every API. Others are less: two cards of one model
+    // can share one, and two drivers for one card can give two.
+    const auto same_uuid = agree_on(Key::uuid, one, other);
+    const bool both_unique =
+        has_runtime_prefix(one.text(Key::uuid)) && has_runtime_prefix(other.text(Key::uuid));
+    if (same_uuid && both_unique) return *same_uuid;
+    if (const auto same_address = agree_on(Key::pci, one, other)) return *same_address;
+    if (const auto same_luid = agree_on(Key::luid, one, other)) return *same_luid;
+    return same_uuid == true;
+}
+
+std::vector<Device> merge_devices(const std::vector<Report>& reports) {
+    // In the sources' order, so that the result does not depend on which answered first.
+    const std::vector<Report> opencl = with_loader_numbering(reports);
+    std::vector<const Report*> ordered;
+    for (const Report& report : reports) {
+        if (report.source != Source::opencl) ordered.push_back(&report);
+    }
+    for (const Report& report : opencl) ordered.push_back(&report);
+    std::stable_sort(ordered.begin(), ordered.end(), [](auto* a, auto* b) { return a->source < b->source; });
+
+    std::vector<Gathering> all;
+    for (const Report* report : ordered) {
+        for (const Observation& view : report->devices) {
+            const bool is_partition = view.facts.knows(Key::partition);
+            (is_partition ? place_of_partition(all, view.facts, *report) : place_of_device(all, view.facts))
+                .add(view, *report);
+        }
+    }
+    std::vector<Device> devices;
+    devices.reserve(all.size());
+    for (Gathering& gathering : all) devices.push_back(std::move(gathering).finish());
+    return devices;
+}
+
+}  // namespace wg
