@@ -1,0 +1,58 @@
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sources/reader.hpp"
+
+namespace wg {
+
+// One source, or one driver of a source that has several.
+struct Probe {
+    Source source{};
+    std::string driver;
+    auto operator<=>(const Probe&) const = default;
+};
+
+struct Reading {
+    Probe probe;
+    Request request;
+};
+
+// None for a source that is not on this system, or has no driver installed.
+std::vector<Probe> probes_of(Source source);
+
+// Runs probes: files in this process, and each driver in a helper, which stays for the next reading.
+class Prober {
+public:
+    Prober(std::chrono::milliseconds timeout, bool in_process) : timeout_(timeout), in_process_(in_process) {}
+    Prober(const Prober&) = delete;
+    Prober& operator=(const Prober&) = delete;
+    ~Prober() { dismiss(); }
+
+    // A report for each probe, in their order; the helpers work side by side. A driver's fault is that
+    // report's status. It is an error only if no helper can be started.
+    Result<std::vector<Report>> read(const std::vector<Reading>& readings);
+
+    // Tells the helpers to end, and never waits for them.
+    void abandon();
+
+private:
+    void dismiss();
+    [[nodiscard]] bool needs_helper(const Probe& probe) const;
+    Result<> send(const Probe& probe, const std::string& request);
+    Report receive(const Probe& probe, platform::Deadline deadline);
+    Report read_here(const Probe& probe, const Request& request);
+
+    std::chrono::milliseconds timeout_;
+    bool in_process_;
+    std::optional<std::string> helper_path_;
+    std::map<Probe, std::unique_ptr<Reader>> readers_;
+    std::map<Probe, platform::Child> helpers_;
+};
+
+}  // namespace wg

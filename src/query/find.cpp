@@ -1,0 +1,104 @@
+#include "query/find.hpp"
+
+#include "base/text.hpp"
+#include "caller/current.hpp"
+#include "inventory/merge.hpp"
+#include "platform/process.hpp"
+#include "query/spelling.hpp"
+
+namespace wg {
+namespace {
+
+// Asks no more than it takes for `match` to find a device: first for `keys`, then for what only a management
+// library lists, such as MIG instances, and last of every API, which alone know CPU devices.
+template <typename Match>
+Result<const Device*> search(Machine& machine, const KeySet& keys, const Question& question, Match match) {
+    Question looking{.needed = keys, .welcome = question.needed};
+    looking.welcome.add(question.welcome);
+    Question with_partitions = looking;
+    with_partitions.needed.add(Key::usable);
+    with_partitions.may_wake = false;
+    Question everywhere = with_partitions;
+    everywhere.every_source = true;
+
+    Result<const Device*> found;
+    for (const Question* step : {&looking, &with_partitions, &everywhere}) {
+        if (const auto asked = machine.ask(*step); !asked) return fail(asked);
+        found = match(machine.inventory());
+        if (found || found.error().failure == Failure::invalid) break;
+    }
+    return found;
+}
+
+Result<const Device*> find_spelled(Machine& machine, std::string_view spelling, const Question& question) {
+    return search(machine, keys_to_match(spelling), question,
+                  [&](const Inventory& inventory) { return match_device(inventory, spelling); });
+}
+
+Result<const Device*> find_in_use(Machine& machine, const CurrentDevice& current, const Question& question) {
+    return search(machine, {Key::id}, question, [&](const Inventory& inventory) -> Result<const Device*> {
+        // By UUID first, since a MIG instance has its parent's address.
+        const auto by_uuid = match_device(inventory, current.identity.text(Key::uuid));
+        if (by_uuid) return by_uuid;
+        for (const Device& device : inventory.devices) {
+            if (is_same_device(device.facts, current.identity)) return &device;
+        }
+        return fail(Failure::unknown, "this thread uses a GPU through {}, but no source lists that GPU",
+                    current.runtime);
+    });
+}
+
+Result<const Device*> find_default(Machine& machine, const Question& question) {
+    if (!machine.snapshot().replayed) {
+        if (const auto current = current_device()) return find_in_use(machine, *current, question);
+    }
+    const std::string named(trim(lookup(machine.snapshot().environment, "CUDA_DEVICE").value_or("")));
+    if (!named.empty()) {
+        const bool is_cudas_number = parse_unsigned(named).value_or(100) < 100;
+        return find_spelled(machine, is_cudas_number ? "cuda:" + named : named, question)
+            .map_error([&](Error error) {
+                error.message = wg::format("CUDA_DEVICE={}: {}", printable(named), error.message);
+                return error;
+            });
+    }
+    Question looking{.needed = {Key::visible, Key::usable, Key::cuda_index}, .welcome = question.needed};
+    if (const auto asked = machine.ask(looking); !asked) return fail(asked);
+    return first_of_runtime(machine.inventory());
+}
+
+Result<const Device*> resolve(Machine& machine, const std::string& spelling, const Question& question) {
+    if (lower(spelling) == "default") return find_default(machine, question);
+    if (lower(spelling) != "current") return find_spelled(machine, spelling, question);
+    if (machine.snapshot().replayed) {
+        return fail(Failure::invalid,
+                    "'current' is a GPU of this machine, and cannot be asked of a replayed one");
+    }
+    const auto current = current_device();
+    if (!current) return fail(current);
+    return find_in_use(machine, *current, question);
+}
+
+}  // namespace
+
+Result<std::string> expand_variable(std::string_view spelling) {
+    spelling = trim(spelling);
+    if (!spelling.starts_with('$')) return std::string(spelling);
+    const std::string value(trim(platform::get_variable(std::string(spelling.substr(1))).value_or("")));
+    if (value.empty())
+        return fail(Failure::invalid, "the variable {} is not set, or is empty", printable(spelling));
+    return value;
+}
+
+Result<const Device*> find_device(Machine& machine, std::string_view spelling, Question question) {
+    const auto expanded = expand_variable(spelling);
+    if (!expanded) return fail(expanded);
+    if (expanded->empty()) return fail(Failure::invalid, "the name of the device is empty");
+    auto found = resolve(machine, *expanded, question);
+    if (!found) return found;
+
+    question.about = (*found)->id();
+    if (const auto asked = machine.ask(question); !asked) return fail(asked);
+    return match_device(machine.inventory(), question.about);
+}
+
+}  // namespace wg

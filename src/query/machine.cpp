@@ -1,0 +1,124 @@
+#include "query/machine.hpp"
+
+#include <algorithm>
+#include <ctime>
+
+#include "inventory/inventory.hpp"
+#include "platform/process.hpp"
+#include "query/replay.hpp"
+
+namespace wg {
+namespace {
+
+// What a recording needs in order to give the same answers, and a diagnosis to explain them.
+constexpr const char* recorded_variables[] = {
+    "CUDA_DEVICE",          "CUDA_DEVICE_ORDER",        "CUDA_DISABLE_PTX_JIT",
+    "CUDA_FORCE_PTX_JIT",   "CUDA_VISIBLE_DEVICES",     "GPU_DEVICE_ORDINAL",
+    "HIP_VISIBLE_DEVICES",  "HSA_OVERRIDE_GFX_VERSION", "NVIDIA_VISIBLE_DEVICES",
+    "ROCR_VISIBLE_DEVICES", "ZE_AFFINITY_MASK",         "ZE_FLAT_DEVICE_HIERARCHY",
+};
+
+bool tells_what_changes(const Report& report) {
+    static const KeySet changing{Key::memory_used,   Key::memory_free, Key::memory_shared_used,
+                                 Key::memory_budget, Key::suspended,   Key::utilization,
+                                 Key::temperature,   Key::power};
+    const auto has_one = [](const Observation& device) {
+        return device.processes || std::any_of(device.facts.begin(), device.facts.end(),
+                                               [](const Fact& fact) { return changing.has(fact.key); });
+    };
+    return report.source == Source::host ||
+           std::any_of(report.devices.begin(), report.devices.end(), has_one);
+}
+
+}  // namespace
+
+Result<Machine> Machine::open(const Settings& settings) {
+    if (settings.from.empty()) return Machine(settings);
+    return load_replay(settings).map([](Snapshot snapshot) { return Machine(std::move(snapshot)); });
+}
+
+Machine::Machine(Snapshot replayed)
+    : snapshot_(std::move(replayed)), inventory_(build_inventory(snapshot_)) {}
+
+Machine::Machine(const Settings& settings)
+    : settings_(settings), prober_(std::make_unique<Prober>(settings.timeout, settings.in_process)) {
+    for (const char* name : recorded_variables) {
+        if (auto value = platform::get_variable(name)) snapshot_.environment[name] = std::move(*value);
+    }
+    for (const SourceInfo& row : all_sources()) {
+        if (!settings.sources.has(row.source))
+            store({row.source, Status::skipped, "left out by the choice of sources"});
+    }
+    inventory_ = build_inventory(snapshot_);
+}
+
+Result<> Machine::ask(const Question& question) {
+    if (!prober_) return {};
+    Question asking = question;
+    while (true) {
+        Requests next = plan_next(asking, snapshot_, inventory_, asked_, settings_.sources);
+        if (next.empty()) return {};
+        std::vector<Reading> readings;
+        for (auto& [source, request] : next) {
+            request.sysroot = settings_.sysroot;
+            const std::vector<Probe> probes = probes_of(source);
+            for (const Probe& probe : probes) {
+                if (!has_failed(probe)) readings.push_back({probe, request});
+            }
+            if (probes.empty() && access_to(source))
+                store({source, Status::absent, "no driver is installed"});
+            if (!access_to(source)) store({source, Status::skipped, "not on this system"});
+        }
+        if (const auto done = read(readings); !done) return done;
+        for (auto& [source, request] : next) asked_[source] = std::move(request);
+        // A device that was named by its address has a better id once its UUID is known.
+        for (const Device& device : inventory_.devices) {
+            if (!asking.about.empty() && device.facts.text(Key::pci) == asking.about)
+                asking.about = device.id();
+        }
+    }
+}
+
+Result<> Machine::refresh() {
+    if (!prober_) return {};
+    std::vector<Reading> readings;
+    readings.reserve(changing_.size());
+    for (const Probe& probe : changing_) readings.push_back({probe, asked_.at(probe.source)});
+    return read(readings);
+}
+
+void Machine::abandon_helpers() {
+    if (prober_) prober_->abandon();
+}
+
+// A fuller request would only meet the same fault, or wait out the same time limit.
+bool Machine::has_failed(const Probe& probe) const {
+    return std::any_of(snapshot_.reports.begin(), snapshot_.reports.end(), [&](const Report& report) {
+        return report.source == probe.source && report.driver == probe.driver && report.status != Status::ok;
+    });
+}
+
+Result<> Machine::read(const std::vector<Reading>& readings) {
+    auto reports = prober_->read(readings);
+    if (!reports) return fail(reports);
+    for (Report& report : *reports) store(std::move(report));
+    snapshot_.time = std::time(nullptr);
+    inventory_ = build_inventory(snapshot_);
+    return {};
+}
+
+void Machine::store(Report report) {
+    if (report.status == Status::ok && tells_what_changes(report))
+        changing_.insert({report.source, report.driver});
+    std::vector<Report>& reports = snapshot_.reports;
+    const auto earlier = std::find_if(reports.begin(), reports.end(), [&](const Report& stored) {
+        return stored.source == report.source && stored.driver == report.driver;
+    });
+    if (earlier == reports.end()) {
+        reports.push_back(std::move(report));
+    } else {
+        *earlier = std::move(report);
+    }
+}
+
+}  // namespace wg

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+#include <set>
+
+#include "model/device.hpp"
+#include "probe/prober.hpp"
+#include "query/plan.hpp"
+#include "query/settings.hpp"
+
+namespace wg {
+
+// This machine, or a replayed one. It knows nothing at first, and asks each source when a question first
+// needs it. Every call that asks makes earlier pointers into the inventory stale. One thread at a time may
+// use it.
+class Machine {
+public:
+    static Result<Machine> open(const Settings& settings);
+    explicit Machine(Snapshot replayed);
+
+    Result<> ask(const Question& question);
+    // Reads again the figures that change, from the drivers that are running already.
+    Result<> refresh();
+
+    [[nodiscard]] const Snapshot& snapshot() const { return snapshot_; }
+    [[nodiscard]] const Inventory& inventory() const { return inventory_; }
+    [[nodiscard]] const Settings& settings() const { return settings_; }
+
+    // For a program that is about to exit: the helpers end by themselves, and nothing waits for them.
+    void abandon_helpers();
+
+private:
+    explicit Machine(const Settings& settings);
+    [[nodiscard]] bool has_failed(const Probe& probe) const;
+    Result<> read(const std::vector<Reading>& readings);
+    void store(Report report);
+
+    Settings settings_;
+    std::unique_ptr<Prober> prober_;  // none for a replay
+    Requests asked_;
+    std::set<Probe> changing_;  // those that have told a figure which changes
+    Snapshot snapshot_;
+    Inventory inventory_;
+};
+
+}  // namespace wg

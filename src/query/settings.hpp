@@ -1,0 +1,29 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/result.hpp"
+#include "model/source.hpp"
+
+namespace wg {
+
+struct Settings {
+    std::vector<std::string> from;  // files to read in place of this machine
+    SourceSet sources = SourceSet::all();
+    // Enough for a cold start of the driver on a server with eight GPUs and no persistence daemon.
+    std::chrono::milliseconds timeout = std::chrono::seconds(20);
+    std::string sysroot;
+    bool in_process = false;
+};
+
+// Sets "from" (which adds a file), "sources", "timeout", "sysroot" or "in_process" from its text.
+Result<> set_option(Settings& settings, std::string_view name, const std::string& value);
+
+// The defaults, changed by WHICHGPU_FROM and its like. The variables of the options in `overridden` are not
+// read.
+Result<Settings> settings_from_environment(const std::vector<std::string_view>& overridden = {});
+
+}  // namespace wg
