@@ -26,6 +26,7 @@ include(cmake/dependencies.cmake)
 include(cmake/sources.cmake)
 
 add_subdirectory(src)
+include(cmake/install.cmake)
 
 if(WHICHGPU_BUILD_TESTS)
     enable_testing()

@@ -1,0 +1,79 @@
+#include "api/boundary.hpp"
+
+#include <algorithm>
+#include <list>
+
+#include "whichgpu_build.hpp"
+
+namespace wg::api {
+namespace {
+
+static_assert(static_cast<int>(Failure::no_match) == WHICHGPU_NO_MATCH);
+static_assert(static_cast<int>(Failure::out_of_memory) == WHICHGPU_OUT_OF_MEMORY);
+
+// A fixed array needs no memory to report the lack of it, and is still there while the thread's objects are
+// being destroyed.
+thread_local char last_error[4096];
+thread_local std::list<std::string> lent_texts;
+
+int keep_error(Failure failure, std::string_view message) noexcept {
+    last_error[message.copy(last_error, sizeof last_error - 1)] = '\0';
+    return static_cast<int>(failure);
+}
+
+Result<Machine> open_machine(const whichgpu_machine& handle) {
+    std::vector<std::string_view> overridden;
+    overridden.reserve(handle.options.size());
+    for (const auto& [name, value] : handle.options) overridden.emplace_back(name);
+    auto settings = settings_from_environment(overridden);
+    if (!settings) return fail(settings);
+    for (const auto& [name, value] : handle.options) {
+        if (const auto set = set_option(*settings, name, value); !set) return fail(set);
+    }
+    settings->in_process |= (handle.flags & WHICHGPU_OPEN_IN_PROCESS) != 0;
+    return Machine::open(*settings);
+}
+
+}  // namespace
+
+int guard(const std::function<Result<>()>& work) noexcept {
+    try {
+        // They go only after the work, since the caller may be passing one of them back in.
+        const std::list<std::string> lent_before = std::exchange(lent_texts, {});
+        const Result<> done = work();
+        return done ? WHICHGPU_OK : keep_error(done.error().failure, done.error().message);
+    } catch (const std::bad_alloc&) {
+        return keep_error(Failure::out_of_memory, "the host is out of memory");
+    } catch (const std::exception& error) {
+        return keep_error(Failure::system, error.what());
+    }
+}
+
+int with_machine(whichgpu_machine* handle, const std::function<Result<>(Machine&)>& work) noexcept {
+    return guard([&]() -> Result<> {
+        if (!handle) return fail(Failure::invalid, "the handle is null");
+        const std::lock_guard lock(handle->mutex);
+        if (!handle->machine) {
+            auto opened = open_machine(*handle);
+            if (!opened) return fail(opened);
+            handle->machine.emplace(std::move(*opened));
+        }
+        return work(*handle->machine);
+    });
+}
+
+const char* lend(std::string_view text) { return lent_texts.emplace_back(text).c_str(); }
+
+Result<> copy_text(std::string_view text, char* buffer, std::size_t size) {
+    if (!buffer) return {};
+    if (size > 0) buffer[text.copy(buffer, size - 1)] = '\0';
+    if (text.size() < size) return {};
+    return fail(Failure::too_small, "the text needs a buffer of {} bytes, and this one has {}",
+                text.size() + 1, size);
+}
+
+}  // namespace wg::api
+
+const char* whichgpu_version() { return wg::build::version; }
+
+const char* whichgpu_last_error() { return wg::api::last_error; }

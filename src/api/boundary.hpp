@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "query/machine.hpp"
+#include "whichgpu/whichgpu.h"
+
+struct whichgpu_machine {
+    std::mutex mutex;
+    unsigned flags = 0;
+    std::vector<std::pair<std::string, std::string>> options;
+    std::optional<wg::Machine> machine;  // opened at the first question, once the options are set
+};
+
+// What every function of the C API needs at the border: no exception out, no null pointer in.
+namespace wg::api {
+
+// Gives the C status of `work`, and keeps its message for whichgpu_last_error.
+int guard(const std::function<Result<>()>& work) noexcept;
+
+// The same, with the handle's machine opened and locked.
+int with_machine(whichgpu_machine* handle, const std::function<Result<>(Machine&)>& work) noexcept;
+
+// A copy that lasts until this thread's next call.
+const char* lend(std::string_view text);
+
+// Fails with `too_small` after copying what fits.
+Result<> copy_text(std::string_view text, char* buffer, std::size_t size);
+
+template <typename T, typename From>
+void put(T* output, const From& value) {
+    if (output) *output = static_cast<T>(value);
+}
+
+inline std::string_view device_or_default(const char* device) { return device ? device : "default"; }
+
+}  // namespace wg::api

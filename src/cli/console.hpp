@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string_view>
+
+#include "model/device.hpp"
+#include "render/style.hpp"
+
+namespace wg::cli {
+
+// For standard output: colour only on a terminal, and not under NO_COLOR.
+Style output_style();
+
+void print(std::string_view text);
+// "whichgpu: ..." on standard error.
+void complain(std::string_view message);
+
+// Says on standard error what keeps an answer from being whole.
+void print_caveats(const Inventory& inventory);
+
+}  // namespace wg::cli

@@ -1,0 +1,68 @@
+#include "base/text.hpp"
+#include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "render/document.hpp"
+
+namespace wg::cli {
+namespace {
+
+struct ForeignLabel {
+    std::string_view label;
+    std::string_view tool;
+    Key key;
+};
+
+constexpr ForeignLabel foreign_labels[] = {
+    {"Global memory size", "clinfo", Key::opencl_global_memory},
+    {"Max memory allocation", "clinfo", Key::opencl_max_allocation},
+    {"Local memory size", "clinfo", Key::opencl_local_memory},
+    {"Total amount of global memory", "deviceQuery", Key::cuda_global_memory},
+    {"Memory-Usage", "nvidia-smi", Key::memory_used},
+};
+
+std::string explain_key(Key key, const Style& style) {
+    const KeyInfo& row = info(key);
+    const std::string unit = row.unit == Unit::none ? "" : wg::format(", in {}", name_of(row.unit));
+    std::string text = wg::format("{}  ({}{})\n", style.paint(Tint::bold, row.name), name_of(row.type), unit);
+    return text + style.wrap("    " + std::string(row.meaning), 4);
+}
+
+Outcome answer_explain(const Arguments& arguments) {
+    const Style style = output_style();
+    const auto typed = arguments.value("KEY");
+    std::vector<Key> keys = KeySet::all().list();
+    std::string preface;
+    if (typed) {
+        const auto* foreign =
+            std::find_if(std::begin(foreign_labels), std::end(foreign_labels),
+                         [&](const ForeignLabel& row) { return lower(row.label) == lower(trim(*typed)); });
+        const auto key = foreign == std::end(foreign_labels) ? parse_key(*typed) : foreign->key;
+        if (!key) return fail(key);
+        if (foreign != std::end(foreign_labels))
+            preface = wg::format("What {} calls '{}' is:\n", foreign->tool, foreign->label);
+        keys = {*key};
+    }
+    if (arguments.has("json")) {
+        print(render_key_document(keys));
+        return 0;
+    }
+    print(preface);
+    for (const Key key : keys) print(explain_key(key, style));
+    if (typed && !info(keys.front()).source_names.empty()) {
+        print(style.wrap("    Sources, cheapest first: " + std::string(info(keys.front()).source_names), 4));
+    }
+    return 0;
+}
+
+}  // namespace
+
+Command explain_command() {
+    return {"explain",
+            "What a key means, or another tool's label",
+            {{"KEY", "A key, or a label as clinfo or nvidia-smi prints it; without it, every key"}},
+            {},
+            "whichgpu explain memory.available\nwhichgpu explain 'Global memory size'",
+            answer_explain};
+}
+
+}  // namespace wg::cli

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/command.hpp"
+
+namespace wg::cli {
+
+std::string program_help(const std::vector<Command>& commands);
+std::string command_help(const Command& command);
+
+// "get KEY [DEVICE]"
+std::string synopsis(const Command& command);
+// "-n, --count N"
+std::string synopsis(const Option& option);
+
+}  // namespace wg::cli

@@ -1,0 +1,50 @@
+#include "render/list.hpp"
+
+#include "cli/console.hpp"
+#include "cli/target.hpp"
+#include "render/document.hpp"
+
+namespace wg::cli {
+namespace {
+
+// The same for a live machine and its recording, though the recording knows more.
+KeySet keys_of_list(bool all) {
+    KeySet keys{Key::nvml_index, Key::cuda_index, Key::hip_index};
+    for (const KeyInfo& row : all_keys()) {
+        const bool is_general = row.key < Key::nvml_index;
+        const bool is_of_cpu_devices = row.name.starts_with("opencl.") || row.name.starts_with("vulkan.");
+        if (is_general || (all && is_of_cpu_devices)) keys.add(row.key);
+    }
+    return keys;
+}
+
+Outcome answer_list(Machine& machine, const Arguments& arguments) {
+    const bool all = arguments.has("all");
+    Question question{.needed = {Key::visible, Key::usable, Key::memory_available},
+                      .welcome = keys_of_list(all),
+                      .all_devices = all,
+                      .may_wake = false};
+    if (arguments.has("json")) question.needed.add(Key::cuda_index);
+    if (const auto asked = machine.ask(question); !asked) return fail(asked);
+
+    const Inventory& inventory = machine.inventory();
+    const auto devices = listed_devices(inventory, all);
+    const bool lists_cpus = !devices.empty() && !devices.front()->is_gpu();
+    print(arguments.has("json") ? render_document(inventory, devices, {keys_of_list(all || lists_cpus)})
+                                : render_list(inventory, all, output_style()));
+    print_caveats(inventory);
+    return 0;
+}
+
+}  // namespace
+
+Command list_command() {
+    return {"list",
+            "A row for each GPU, and the host's memory",
+            {},
+            {},
+            "whichgpu\nwhichgpu list --all\nwhichgpu --json | jq '.devices[0].memory.available'",
+            [](const Arguments& arguments) { return with_machine(arguments, answer_list); }};
+}
+
+}  // namespace wg::cli

@@ -1,0 +1,133 @@
+#include "cli/parse/parse.hpp"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "cli/help.hpp"
+#include "whichgpu_build.hpp"
+
+namespace wg::cli {
+namespace {
+
+void declare(CLI::App& app, const Option& option) {
+    const std::string names =
+        (option.letter ? wg::format("-{},--", option.letter) : "--") + std::string(option.name);
+    if (option.takes == Takes::nothing) {
+        app.add_flag(names)->disable_flag_override();
+    } else if (option.takes == Takes::optional_value) {
+        app.add_flag(names);
+    } else {
+        app.add_option(names)->allow_extra_args(false)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    }
+}
+
+void collect(const CLI::App& app, const Option& option, Arguments& arguments) {
+    const bool is_flag = option.takes == Takes::nothing || option.takes == Takes::optional_value;
+    for (const std::string& value : app.get_option("--" + std::string(option.name))->results()) {
+        arguments.add(option.name, is_flag && value == "true" ? "" : value);
+    }
+}
+
+tl::unexpected<Error> mistyped(std::string_view what, const std::string& typed,
+                               const std::vector<std::string>& known, std::string_view help) {
+    const auto close = nearest(typed.substr(0, typed.find('=')), known);
+    return fail(Failure::invalid, "there is no {} '{}'{} See `{} --help`.", what, printable(typed),
+                close ? "; did you mean " + *close + "?" : ".", help);
+}
+
+// Options may come before the command's name, so that is the first word which is neither one nor its value.
+std::vector<std::string>::iterator find_command_word(std::vector<std::string>& words,
+                                                     const std::vector<Command>& commands) {
+    std::vector<Option> options(common_options().begin(), common_options().end());
+    for (const Command& command : commands)
+        options.insert(options.end(), command.options.begin(), command.options.end());
+    auto word = words.begin();
+    for (; word != words.end() && word->starts_with('-'); ++word) {
+        const bool takes_next = std::any_of(options.begin(), options.end(), [&](const Option& option) {
+            const bool is_named =
+                *word == "--" + std::string(option.name) || *word == std::string{'-', option.letter};
+            return is_named && (option.takes == Takes::value || option.takes == Takes::values);
+        });
+        if (takes_next && word + 1 != words.end()) ++word;
+    }
+    return word;
+}
+
+Result<> assign_operands(const Command& command, const std::vector<std::string>& words,
+                         Arguments& arguments) {
+    auto word = words.begin();
+    for (const Operand& operand : command.operands) {
+        if (word == words.end() && operand.required) {
+            return fail(Failure::invalid, "{} needs a {}. See `whichgpu {} --help`.", command.name,
+                        operand.name, command.name);
+        }
+        while (word != words.end() && (operand.repeats || !arguments.has(operand.name)))
+            arguments.add(operand.name, *word++);
+    }
+    if (word == words.end()) return {};
+    return fail(Failure::invalid,
+                "'{}' is one word too many; quote a name that has spaces. See `whichgpu {} --help`.",
+                printable(*word), command.name);
+}
+
+// `verbatim` is what came after "--".
+Result<Arguments> parse_arguments(const Command& command, std::vector<std::string> words,
+                                  const std::vector<std::string>& verbatim) {
+    std::vector<Option> options = command.options;
+    options.insert(options.end(), common_options().begin(), common_options().end());
+    CLI::App app;
+    app.set_help_flag();
+    app.allow_extras()->allow_windows_style_options(false);
+    for (const Option& option : options) declare(app, option);
+    try {
+        std::reverse(words.begin(), words.end());
+        app.parse(std::move(words));
+    } catch (const CLI::ParseError& error) {
+        return fail(Failure::invalid, "{}. See `whichgpu {} --help`.", printable(error.what()), command.name);
+    }
+    Arguments arguments;
+    std::vector<std::string> option_names;
+    for (const Option& option : options) {
+        collect(app, option, arguments);
+        option_names.push_back("--" + std::string(option.name));
+    }
+    std::vector<std::string> operands = app.remaining();
+    for (const std::string& word : operands) {
+        if (word.starts_with('-') && word != "-")
+            return mistyped("option", word, option_names, "whichgpu " + std::string(command.name));
+    }
+    operands.insert(operands.end(), verbatim.begin(), verbatim.end());
+    return assign_operands(command, operands, arguments).map([&] { return arguments; });
+}
+
+}  // namespace
+
+Result<Invocation> parse_command_line(const std::vector<Command>& commands, std::vector<std::string> words) {
+    const auto separator = std::find(words.begin(), words.end(), "--");
+    const std::vector<std::string> verbatim(separator == words.end() ? separator : separator + 1,
+                                            words.end());
+    words.erase(separator, words.end());
+    const auto has = [&](std::string_view word) { return std::count(words.begin(), words.end(), word) > 0; };
+    if (!words.empty() && words.front() == "help") words.front() = "--help";
+
+    const Command* command = nullptr;
+    if (const auto word = find_command_word(words, commands); word != words.end()) {
+        std::vector<std::string> names;
+        for (const Command& candidate : commands) {
+            names.emplace_back(candidate.name);
+            if (candidate.name == *word) command = &candidate;
+        }
+        if (!command) return mistyped("command", *word, names, "whichgpu");
+        words.erase(word);
+    }
+    if (has("--help") || has("-h"))
+        return Invocation{nullptr, {}, command ? command_help(*command) : program_help(commands)};
+    if (has("--version")) return Invocation{nullptr, {}, wg::format("whichgpu {}\n", build::version)};
+    if (!command) command = &commands.front();
+    return parse_arguments(*command, std::move(words), verbatim).map([&](Arguments arguments) {
+        return Invocation{command, std::move(arguments)};
+    });
+}
+
+}  // namespace wg::cli
