@@ -7,6 +7,7 @@
 #include "inventory/memory.hpp"
 #include "inventory/merge.hpp"
 #include "inventory/nvidia.hpp"
+#include "inventory/runtime_masks.hpp"
 #include "model/identity.hpp"
 
 namespace wg {
@@ -78,6 +79,14 @@ void mark_unusable_vendors(std::vector<Device>& devices, const Snapshot& snapsho
     }
 }
 
+// A container that is given some of a GPU's partitions lacks the device files of the rest.
+void accept_usable_partitions(Device& gpu) {
+    const auto is_usable = [](const Device& partition) {
+        return partition.facts.boolean(Key::usable) == true;
+    };
+    if (gpu.is_unusable() && std::ranges::any_of(gpu.partitions, is_usable)) gpu.derive(Key::usable, true);
+}
+
 void inherit_from_parent(Device& gpu) {
     constexpr Key inherited[] = {Key::index,
                                  Key::name,
@@ -145,10 +154,13 @@ Inventory build_inventory(const Snapshot& snapshot) {
     std::vector<Device>& devices = inventory.devices;
     sort_and_number(devices);
     name_devices(devices);
+    for (Device& device : devices) accept_usable_partitions(device);
     mark_unusable_vendors(devices, snapshot);
     derive_nvidia_facts(devices, snapshot);
     for (Device& device : devices) inherit_from_parent(device);
     apply_cuda_masks(devices, snapshot);
+    apply_amd_masks(devices, snapshot);
+    apply_level_zero_mask(devices, snapshot);
     for (Device* device : with_partitions(devices)) assume_no_obstacle(*device);
     for (Device& device : devices) derive_memory(device, inventory.host, snapshot);
     return inventory;

@@ -71,6 +71,7 @@ std::optional<Room> room_on(const Device& device, const Facts& host) {
         return Room{*pool, Quality::estimate};
     }
     if (free) return Room{*free, facts.find(Key::memory_free)->quality};
+    if (hides_its_use(device)) return std::nullopt;
     if (const auto budget = facts.integer(Key::memory_budget)) return Room{*budget, Quality::estimate};
     return std::nullopt;
 }
@@ -109,6 +110,12 @@ Fact best_of_partitions(const Device& device) {
 }
 
 }  // namespace
+
+bool hides_its_use(const Device& device) {
+    const Fact* free = device.facts.find(Key::memory_free);
+    return device.vendor() == "intel" && device.facts.knows(Key::memory_total) && free && !free->value &&
+           !device.facts.knows(Key::luid);
+}
 
 // A context grows with the number of multiprocessors, and that with the size of the card: about 200 MiB on
 // small cards, and 530 MiB on an H100 or H200. The size stands in for it, since it is known without starting

@@ -12,6 +12,10 @@ void derive_memory(Device& device, const Facts& host, const Snapshot& snapshot);
 // `memory.available` as it is for a process that has, or has not, paid for its context already.
 Fact available_memory(const Device& device, const Facts& host, const Snapshot& snapshot, bool has_context);
 
+// Intel's kernel drivers can hide what is in use. Every runtime, and Vulkan's budget, goes by the same
+// figure.
+bool hides_its_use(const Device& device);
+
 // What a context is taken to cost on a card of this size that has not been measured.
 std::int64_t estimate_context_cost(std::int64_t total);
 

@@ -4,6 +4,8 @@
 #include <tuple>
 
 #include "inventory/opencl_platforms.hpp"
+#include "inventory/partition_views.hpp"
+#include "inventory/vulkan_order.hpp"
 #include "model/identity.hpp"
 
 namespace wg {
@@ -51,7 +53,23 @@ struct Gathering {
             source = report.source;
             device.facts.put(std::move(fact));
         }
-        if (!device.processes) device.processes = view.processes;
+        if (view.processes) add_processes(*view.processes);
+    }
+
+    // Sources see different processes, and different parts of what one of them holds.
+    void add_processes(const std::vector<Process>& seen) {
+        if (!device.processes) {
+            device.processes = seen;
+            return;
+        }
+        for (const Process& process : seen) {
+            const auto known = std::ranges::find(*device.processes, process.pid, &Process::pid);
+            if (known == device.processes->end()) {
+                device.processes->push_back(process);
+            } else {
+                known->bytes = std::max(known->bytes, process.bytes);
+            }
+        }
     }
 
     Device finish() && {
@@ -98,18 +116,20 @@ Gathering& place_of_partition(std::vector<Gathering>& all, const Facts& view, co
 }  // namespace
 
 bool is_same_device(const Facts& one, const Facts& other) {
-    // The UUIDs of the runtimes are unique and the same in every API. Others are less: two cards of one model
-    // can share one, and two drivers for one card can give two.
+    // NVIDIA's UUIDs are unique and the same in every API. Others are less: two cards of one model can share
+    // one, and two drivers for one card can give two.
     const auto same_uuid = agree_on(Key::uuid, one, other);
-    const bool both_unique =
-        has_runtime_prefix(one.text(Key::uuid)) && has_runtime_prefix(other.text(Key::uuid));
+    const bool both_unique = one.text(Key::vendor) != "amd" && has_runtime_prefix(one.text(Key::uuid)) &&
+                             has_runtime_prefix(other.text(Key::uuid));
     if (same_uuid && both_unique) return *same_uuid;
     if (const auto same_address = agree_on(Key::pci, one, other)) return *same_address;
     if (const auto same_luid = agree_on(Key::luid, one, other)) return *same_luid;
     return same_uuid == true;
 }
 
-std::vector<Device> merge_devices(const std::vector<Report>& reports) {
+std::vector<Device> merge_devices(std::vector<Report> reports) {
+    mark_partition_views(reports);
+    number_vulkan_devices(reports);
     // In the sources' order, so that the result does not depend on which answered first.
     const std::vector<Report> opencl = with_loader_numbering(reports);
     std::vector<const Report*> ordered;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "inventory/memory.hpp"
 
 namespace wg {
 namespace {
@@ -89,6 +90,7 @@ private:
         const std::string_view name = info(key).name;
         if (is_host_key(key) || device.facts.knows(key)) return true;
         if (device.is_hidden() && name.ends_with(".index")) return true;
+        if (name.starts_with("memory.") && hides_its_use(device)) return true;
         // Programs run on the partitions, and they are asked for themselves.
         return !device.partitions.empty() && (name.starts_with("memory.") || name.ends_with(".index"));
     }

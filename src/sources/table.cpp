@@ -1,9 +1,14 @@
 #include "sources/cuda/source.hpp"
+#include "sources/drm/source.hpp"
+#include "sources/hip/source.hpp"
 #include "sources/host/source.hpp"
+#include "sources/kfd/source.hpp"
+#include "sources/level_zero/source.hpp"
 #include "sources/nvml/source.hpp"
 #include "sources/opencl/source.hpp"
 #include "sources/reader.hpp"
 #include "sources/sysfs/source.hpp"
+#include "sources/vulkan/source.hpp"
 
 namespace wg {
 namespace {
@@ -11,9 +16,14 @@ namespace {
 constexpr SourceAccess access_table[] = {
     {Source::host, host::open},
     {Source::sysfs, sysfs::open},
+    {Source::kfd, kfd::open},
     {Source::nvml, nvml::open},
+    {Source::drm, drm::open},
     {Source::cuda, cuda::open, nullptr, cuda::environment},
+    {Source::hip, hip::open, nullptr, hip::environment},
+    {Source::level_zero, level_zero::open, nullptr, level_zero::environment},
     {Source::opencl, opencl::open, opencl::list_drivers},
+    {Source::vulkan, vulkan::open, vulkan::list_drivers, vulkan::environment},
 };
 
 }  // namespace

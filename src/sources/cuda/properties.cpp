@@ -131,7 +131,8 @@ Facts read_identity(const Api& api, Handle device) {
     }
     std::array<unsigned char, 8> luid{};
     unsigned node_mask = 0;
-    if (platform::is_windows && api.luid(luid.data(), &node_mask, device) == success && node_mask != 0) {
+    // Windows and WSL have one.
+    if (api.luid(luid.data(), &node_mask, device) == success && node_mask != 0) {
         facts.set(Key::luid, format_luid(luid));
     }
     return facts;

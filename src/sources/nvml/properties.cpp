@@ -39,11 +39,15 @@ Facts read_partition_identity(const Api& api, Handle instance) {
 
 Facts read_gpu_identity(const Api& api, Handle gpu) {
     Facts facts = read_partition_identity(api, gpu);
+    // A Jetson's GPU is on no bus, and its UUID comes without the prefix that CUDA's mask needs.
+    if (const std::string uuid(facts.text(Key::uuid)); !uuid.empty() && is_hex_digit(uuid.front())) {
+        facts.set(Key::uuid, "GPU-" + uuid);
+    }
     PciInfo pci{};
     if (call_for(facts, Key::pci, api.pci, gpu, &pci)) {
-        facts.set(
-            Key::pci,
-            to_text(parse_pci(text_in(pci.bus_id)).value_or(PciAddress{pci.domain, pci.bus, pci.device})));
+        const PciAddress address =
+            parse_pci(text_in(pci.bus_id)).value_or(PciAddress{pci.domain, pci.bus, pci.device});
+        if (address != PciAddress{}) facts.set(Key::pci, to_text(address));
         facts.set(Key::pci_id, format_pci_id(pci.device_and_vendor & 0xffff, pci.device_and_vendor >> 16));
     }
     Version capability;

@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 #include "model/identity.hpp"
-#include "platform/files.hpp"
+#include "sources/device_files.hpp"
 
 namespace wg::sysfs {
 namespace {
@@ -31,14 +31,8 @@ Facts& facts_at(Report& report, const std::string& pci) {
 
 // A missing file proves nothing: the driver's libraries create it on first use.
 void check_device_file(Facts& facts, const std::string& sysroot, const std::string& file) {
-    const platform::Access access = platform::check_access(sysroot + file);
-    if (access == platform::Access::denied) {
-        facts.set(Key::usable, false, Quality::exact, "this user may not open " + file);
-    } else if (access == platform::Access::blocked) {
-        const std::string reason = "a device cgroup keeps this process from " + file;
-        facts.set(Key::usable, false, Quality::exact, reason);
-        facts.set(Key::visible, false, Quality::exact, reason);
-    }
+    if (access_to_device(sysroot, file) != platform::Access::missing)
+        require_device_file(sysroot, file, facts);
 }
 
 void add_information(Facts& facts, const std::string& information, const std::string& sysroot) {

@@ -3,16 +3,18 @@
 #include "base/text.hpp"
 #include "model/identity.hpp"
 #include "model/pci_class.hpp"
-#include "platform/files.hpp"
+#include "sources/device_files.hpp"
+#include "sources/sysfs/amdgpu.hpp"
+#include "sources/sysfs/drm_clients.hpp"
 #include "sources/sysfs/nvidia_module.hpp"
 #include "sources/sysfs/pci_names.hpp"
+#include "sources/sysfs/sensors.hpp"
 
 namespace wg::sysfs {
 namespace {
 
 std::uint32_t read_hex(const std::string& path) {
-    return static_cast<std::uint32_t>(
-        parse_unsigned(platform::read_attribute(path).value_or(""), 16).value_or(0));
+    return static_cast<std::uint32_t>(read_integer(path, 16).value_or(0));
 }
 
 void add_driver(Facts& facts, const std::string& folder) {
@@ -30,8 +32,22 @@ void add_driver(Facts& facts, const std::string& folder) {
     }
 }
 
+// NVIDIA's own driver has other files, and needs no render node for compute.
+void add_drm_driver_facts(Facts& facts, const std::string& folder, const PciAddress& address,
+                          const Request& request) {
+    if (facts.text(Key::kind) != "gpu" || facts.text(Key::driver) == "nvidia") return;
+    if (const auto node = render_node_of(folder)) require_device_file(request.sysroot, *node, facts);
+    if (facts.text(Key::driver) == "amdgpu") add_amdgpu_facts(folder, facts);
+    if (facts.text(Key::vendor) == "intel") {
+        facts.set(Key::integrated, address.bus == 0, Quality::estimate,
+                  "Intel's integrated GPUs are on the first bus");
+    }
+    add_sensors(folder, request, facts);
+}
+
 // The files `config` and `current_link_*` would wake a suspended device; none of these does.
-std::optional<Observation> read_pci_function(const std::string& folder, const PciAddress& address) {
+std::optional<Observation> read_pci_function(const std::string& folder, const PciAddress& address,
+                                             const Request& request) {
     const std::uint32_t class_code = read_hex(folder + "/class") >> 8;
     if (!may_be_gpu(class_code)) return std::nullopt;
     const std::uint32_t vendor = read_hex(folder + "/vendor");
@@ -46,12 +62,13 @@ std::optional<Observation> read_pci_function(const std::string& folder, const Pc
     // A console chip that carries AMD's number has nothing to do with AMD's runtimes and masks.
     facts.set(Key::vendor, std::string(*kind == "gpu" ? vendor_of(vendor) : "other"));
     add_driver(facts, folder);
-    const auto node = parse_integer(platform::read_attribute(folder + "/numa_node").value_or(""));
+    const auto node = read_integer(folder + "/numa_node");
     if (node && *node >= 0) facts.set(Key::numa_node, *node);
     const bool is_suspended = platform::read_attribute(folder + "/power/runtime_status") == "suspended";
     if (is_suspended || platform::read_attribute(folder + "/power/control") == "auto") {
         facts.set(Key::suspended, is_suspended);
     }
+    add_drm_driver_facts(facts, folder, address, request);
     return Observation{std::move(facts)};
 }
 
@@ -78,10 +95,11 @@ public:
         Report report;
         const auto folders = find_pci_folders(request.sysroot);
         for (const auto& [address, folder] : folders) {
-            if (auto device = read_pci_function(folder, address))
+            if (auto device = read_pci_function(folder, address, request))
                 report.devices.push_back(std::move(*device));
         }
         add_nvidia_module(report, request.sysroot);
+        if (request.processes) add_drm_clients(report, request.sysroot);
         for (Observation& device : report.devices) add_catalogue_name(device.facts);
 
         if (folders.empty() && report.devices.empty()) {

@@ -1,0 +1,76 @@
+#include "sources/hip/source.hpp"
+
+#include <algorithm>
+
+#include "platform/process.hpp"
+#include "sources/hip/properties.hpp"
+
+namespace wg::hip {
+namespace {
+
+constexpr const char* mask_variables[] = {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
+                                          "CUDA_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"};
+
+Result<platform::Library> load_newest() {
+    auto library =
+        platform::is_windows
+            ? platform::Library::load({"amdhip64_7.dll", "amdhip64_6.dll", "amdhip64.dll"})
+            : platform::Library::load({"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"});
+    if (library || library.error().failure != Failure::no_match) return library;
+    return fail(Failure::no_match, "HIP 5, 6 or 7 is not installed");
+}
+
+Report read_devices(const Api& api) {
+    constexpr int most_devices = 1024;
+    int count = 0;
+    int code = api.init(0);
+    if (code == success) code = api.count(&count);
+    // Releases differ in which of the two they give where there is no GPU.
+    if (code == no_device || code == invalid_device)
+        return failed_report(Status::ok, "the runtime sees no device");
+    if (code == function_missing)
+        return failed_report(Status::failed, "the library lacks hipInit or hipGetDeviceCount");
+    if (code != success)
+        return failed_report(Status::failed, wg::format("the runtime does not start (error {})", code));
+    if (count < 0 || count > most_devices) {
+        return failed_report(Status::failed, wg::format("the runtime claims {} GPUs", count));
+    }
+    // The masks are still in force where HIP runs inside the caller.
+    const bool is_masked = std::ranges::any_of(
+        mask_variables, [](const char* name) { return platform::get_variable(name).has_value(); });
+    Report report;
+    for (int device = 0; device < count; ++device) {
+        Facts facts = read_properties(api, device);
+        facts.set(is_masked ? Key::hip_index : Key::hip_unmasked_index, std::int64_t{device});
+        report.devices.push_back({std::move(facts)});
+    }
+    return report;
+}
+
+Report read_runtime() {
+    const auto library = load_newest();
+    if (!library) return failed_report(library.error());
+    Report report = read_devices(Api{*library});
+    report.evidence["library"] = library->path();
+    return report;
+}
+
+class HipReader : public Reader {
+public:
+    Report read(const Request& /*request*/) override { return report_; }
+
+private:
+    Report report_ = read_runtime();
+};
+
+}  // namespace
+
+std::unique_ptr<Reader> open(const std::string& /*driver*/) { return std::make_unique<HipReader>(); }
+
+platform::EnvironmentChanges environment(const std::string& /*driver*/) {
+    platform::EnvironmentChanges changes;
+    for (const char* name : mask_variables) changes[name] = std::nullopt;
+    return changes;
+}
+
+}  // namespace wg::hip

@@ -1,0 +1,51 @@
+#pragma once
+
+#define VK_NO_PROTOTYPES
+#include <vulkan/vulkan_core.h>
+
+#include <cstdint>
+#include <vector>
+
+#include "model/snapshot.hpp"
+
+namespace wg::vulkan {
+
+// The functions of one instance. Those that take a chain of structures are null under Vulkan 1.0.
+struct Functions {
+    PFN_vkEnumerateDeviceExtensionProperties list_extensions;
+    PFN_vkGetPhysicalDeviceProperties get_properties;
+    PFN_vkGetPhysicalDeviceMemoryProperties get_memory;
+    PFN_vkGetPhysicalDeviceProperties2 get_chained_properties;
+    PFN_vkGetPhysicalDeviceMemoryProperties2 get_chained_memory;
+};
+
+// Vulkan gives a list in two calls, of which the first tells its length. Empty if either fails.
+template <typename Item, typename Ask>
+std::vector<Item> list_of(Ask ask) {
+    std::uint32_t count = 0;
+    if (ask(&count, static_cast<Item*>(nullptr)) != VK_SUCCESS || count == 0) return {};
+    std::vector<Item> items(count);
+    if (ask(&count, items.data()) < VK_SUCCESS) return {};
+    if (count < items.size()) items.resize(count);
+    return items;
+}
+
+// Asks without making a logical device, so nothing is allocated on the GPU.
+class PhysicalDevice {
+public:
+    PhysicalDevice(const Functions& functions, VkPhysicalDevice handle);
+    [[nodiscard]] Observation observe() const;
+
+private:
+    void add_chained_properties(std::uint32_t api_version,
+                                const std::vector<VkExtensionProperties>& extensions);
+    void add_memory(Facts& facts) const;
+
+    Functions functions_;
+    VkPhysicalDevice handle_;
+    Facts constant_;
+    bool has_budget_ = false;
+    bool splits_memory_ = false;
+};
+
+}  // namespace wg::vulkan
