@@ -46,3 +46,29 @@ whichgpu_add_fake(cuda ${cuda})
 whichgpu_add_fake(cuda-old ${cuda} DEFINITIONS FAKE_OLD)
 
 whichgpu_add_fake(opencl NAME fake-opencl SOVERSION 1 WINDOWS_NAME fake-opencl SOURCES opencl/icd.cpp)
+
+if(NOT WIN32)
+    whichgpu_add_fake(vulkan NAME fake-vulkan SOVERSION 1 SOURCES vulkan/icd.cpp)
+
+    set(level_zero NAME ze_loader SOVERSION 1 SOURCES level_zero/loader.cpp)
+    whichgpu_add_fake(level-zero ${level_zero})
+    whichgpu_add_fake(level-zero-old ${level_zero} DEFINITIONS FAKE_OLD)
+
+    # The tests that need these two skip where the vendor's header is not installed.
+    find_file(WHICHGPU_I915_HEADER libdrm/i915_drm.h)
+    if(WHICHGPU_I915_HEADER)
+        whichgpu_add_fake(drm NAME fake-drm SOVERSION 1 SOURCES drm/ioctl.cpp)
+    endif()
+
+    find_path(WHICHGPU_HIP_INCLUDE hip/hip_runtime_api.h PATHS /opt/rocm/include)
+    if(WHICHGPU_HIP_INCLUDE)
+        add_library(fake_hip_runtime OBJECT hip/runtime.cpp)
+        target_include_directories(fake_hip_runtime PRIVATE ${PROJECT_SOURCE_DIR}/src)
+        target_include_directories(fake_hip_runtime SYSTEM PRIVATE ${WHICHGPU_HIP_INCLUDE})
+        target_link_libraries(fake_hip_runtime PRIVATE fake_support)
+        foreach(release 5 6 7)
+            whichgpu_add_fake(hip-${release} NAME amdhip64 SOVERSION ${release}
+                              SOURCES $<TARGET_OBJECTS:fake_hip_runtime>)
+        endforeach()
+    endif()
+endif()
