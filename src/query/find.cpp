@@ -35,17 +35,34 @@ Result<const Device*> find_spelled(Machine& machine, std::string_view spelling, 
                   [&](const Inventory& inventory) { return match_device(inventory, spelling); });
 }
 
-Result<const Device*> find_in_use(Machine& machine, const CurrentDevice& current, const Question& question) {
-    return search(machine, {Key::id}, question, [&](const Inventory& inventory) -> Result<const Device*> {
-        // By UUID first, since a MIG instance has its parent's address.
-        const auto by_uuid = match_device(inventory, current.identity.text(Key::uuid));
-        if (by_uuid) return by_uuid;
-        for (const Device& device : inventory.devices) {
-            if (is_same_device(device.facts, current.identity)) return &device;
-        }
-        return fail(Failure::unknown, "this thread uses a GPU through {}, but no source lists that GPU",
-                    current.runtime);
-    });
+Result<const Device*> match_used(const Inventory& inventory, const CurrentDevice& used) {
+    // By UUID first, since a MIG instance has its parent's address.
+    const auto by_uuid = match_device(inventory, used.identity.text(Key::uuid));
+    const Device* gpu = by_uuid.value_or(nullptr);
+    for (const Device& device : inventory.devices) {
+        if (!gpu && is_same_device(device.facts, used.identity)) gpu = &device;
+    }
+    // AMD's partitions can share both, and only their number tells them apart.
+    const auto number = used.identity.integer(Key::hip_index);
+    if (number && (!gpu || !gpu->partitions.empty()))
+        return match_device(inventory, wg::format("hip:{}", *number));
+    if (gpu) return gpu;
+    return fail(Failure::unknown, "this thread uses a GPU through {}, but no source lists that GPU",
+                used.runtime);
+}
+
+Result<const Device*> find_in_use(Machine& machine, const CurrentDevice& used, const Question& question) {
+    KeySet keys{Key::id};
+    if (used.identity.knows(Key::hip_index)) keys.add(Key::hip_index);
+    return search(machine, keys, question,
+                  [&](const Inventory& inventory) { return match_used(inventory, used); });
+}
+
+Result<const Device*> answer_for(Machine& machine, Result<const Device*> found, Question question) {
+    if (!found) return found;
+    question.about = (*found)->id();
+    if (const auto asked = machine.ask(question); !asked) return fail(asked);
+    return match_device(machine.inventory(), question.about);
 }
 
 Result<const Device*> find_default(Machine& machine, const Question& question) {
@@ -93,12 +110,12 @@ Result<const Device*> find_device(Machine& machine, std::string_view spelling, Q
     const auto expanded = expand_variable(spelling);
     if (!expanded) return fail(expanded);
     if (expanded->empty()) return fail(Failure::invalid, "the name of the device is empty");
-    auto found = resolve(machine, *expanded, question);
-    if (!found) return found;
+    return answer_for(machine, resolve(machine, *expanded, question), question);
+}
 
-    question.about = (*found)->id();
-    if (const auto asked = machine.ask(question); !asked) return fail(asked);
-    return match_device(machine.inventory(), question.about);
+Result<const Device*> find_used_device(Machine& machine, const CurrentDevice& used,
+                                       const Question& question) {
+    return answer_for(machine, find_in_use(machine, used, question), question);
 }
 
 }  // namespace wg
