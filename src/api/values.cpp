@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "api/boundary.hpp"
-#include "base/names.hpp"
 #include "caller/current.hpp"
 #include "inventory/answer.hpp"
 #include "inventory/memory.hpp"
@@ -162,18 +161,6 @@ int whichgpu_compute_capability(const char* device, int* major, int* minor) {
         const Version version = parse_version(bare_text(known)).value();
         put(major, version.major);
         put(minor, version.minor);
-        return {};
-    });
-}
-
-int whichgpu_managed_memory(const char* device, int* level) {
-    put(level, -1);
-    whichgpu_machine machine;
-    return get(&machine, device, "cuda.managed_memory", {}, [&](const Value& known) -> Result<> {
-        constexpr std::string_view levels[] = {"none", "limited", "full"};
-        const auto found = find_by_name<int>(levels, bare_text(known));
-        if (!found) return fail(Failure::unknown, "'{}' is no level of managed memory", bare_text(known));
-        put(level, *found);
         return {};
     });
 }

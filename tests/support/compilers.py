@@ -1,0 +1,50 @@
+"""Builds small programs against the library, as its users do."""
+
+import functools
+import re
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from .programs import BUILD, LIBRARY, ROOT, run
+
+INCLUDE = ROOT / "include"
+STRICT = ("-Wall", "-Wextra", "-Werror")
+# GCC 12 writes PTX for sm_35, which drivers take and the ptxas of a recent toolkit on the path does not.
+OFFLOAD = ("-foffload=nvptx-none", "-foffload-options=nvptx-none=-Wa,--no-verify", "-no-pie")
+
+_outputs = tempfile.TemporaryDirectory(prefix="whichgpu-programs-")
+
+
+def _sanitizer_flags():
+    """A program that links an instrumented library needs the same runtime."""
+    cache = BUILD / "CMakeCache.txt"
+    return (
+        sorted(set(re.findall(r"-fsanitize=\S+", cache.read_text(encoding="utf-8"))))
+        if cache.exists()
+        else []
+    )
+
+
+def need(program):
+    if not shutil.which(program):
+        pytest.skip(f"{program} is not installed")
+
+
+def need_offloading():
+    need("gcc")
+    if "nvptx" not in run("gcc", "-v").stderr or not list(Path("/usr/bin").glob("*accel-nvptx-none-gcc*")):
+        pytest.skip("GCC's offloading to NVIDIA GPUs is not installed: see the package gcc-offload-nvptx")
+
+
+@functools.cache
+def build(compiler, *arguments):
+    """The path of the program, which is built once."""
+    need(compiler)
+    folder = Path(tempfile.mkdtemp(dir=_outputs.name))
+    rpath = ("-Xlinker", "-rpath", "-Xlinker", LIBRARY.parent)
+    linking = (f"-L{LIBRARY.parent}", "-lwhichgpu", *rpath, *_sanitizer_flags())
+    run(compiler, f"-I{INCLUDE}", *arguments, *linking, "-o", "program", cwd=folder, timeout=300).ok()
+    return folder / "program"
