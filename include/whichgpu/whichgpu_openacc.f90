@@ -37,7 +37,11 @@ module whichgpu_openacc
    subroutine make_current(found)
       type(c_device), intent(in) :: found
 
-      call acc_set_device_num(found%number, merge(acc_device_nvidia, acc_device_radeon, text_of(found%vendor) == "nvidia"))
+      if (text_of(found%vendor) == "nvidia") then
+         call acc_set_device_num(found%number, acc_device_nvidia)
+      else
+         call acc_set_device_num(found%number, acc_device_radeon)
+      end if
    end subroutine
 
    integer(c_int) function find_current(found)

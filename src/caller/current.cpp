@@ -4,6 +4,7 @@
 
 #include "caller/gomp.hpp"
 #include "caller/own_cuda.hpp"
+#include "caller/own_hip.hpp"
 #include "inventory/merge.hpp"
 #include "platform/process.hpp"
 
@@ -23,6 +24,7 @@ Result<CurrentDevice> current_device() {
     if (offloading && offloading->to == To::nvidia)
         return nvidia_device(offloading->runtime, offloading->number);
     if (offloading && offloading->to == To::amd) return amd_device(offloading->runtime, offloading->number);
+    if (auto identity = caller::hip_device()) return CurrentDevice{"HIP", std::move(*identity)};
     if (offloading) {
         return fail(Failure::no_match, "this thread uses no GPU: {} runs on the host ({})",
                     offloading->runtime, offloading->reason);

@@ -75,6 +75,16 @@ void own_context() {
     tell_current();
 }
 
+void hip() {
+    driver("libamdhip64.so.7", "hipSetDevice", std::atoi(arguments[0]));
+    tell_key("current", "id");
+}
+
+void hip_unstarted() {
+    dlopen("libamdhip64.so.7", RTLD_NOW);
+    if (dlopen("libhsa-runtime64.so.1", RTLD_NOW) != nullptr) tell_current();
+}
+
 void context_cost() {
     tell_memory("h100");
     set_device(0);
@@ -152,6 +162,8 @@ int main(int /*count*/, char** words) try {
         {"own_context", own_context},
         {"context_cost", context_cost},
         {"managed", managed},
+        {"hip", hip},
+        {"hip_unstarted", hip_unstarted},
         {"round_trip", round_trip},
         {"copies", copies},
         {"leaves_nothing", leaves_nothing},

@@ -1,10 +1,11 @@
-"""What the library does inside a program that uses CUDA: `current`, managed memory and buffers."""
+"""What the library does inside a program that uses CUDA or HIP: `current`, managed memory and buffers."""
 
 from pathlib import Path
 
 import pytest
 from support import ROOT, GiB, MiB, gpu, run
 from support.compilers import INCLUDE, STRICT, build
+from support.vendors import amd, install_amd, install_hip
 
 AUTO, MANAGED, EXPLICIT, DEVICE = range(4)
 # WSL and Windows have managed memory without concurrent access, whatever the card.
@@ -33,6 +34,32 @@ def test_current_is_each_threads_own_and_outlasts_a_late_mask(machine):
 
 def test_current_sees_a_context_that_the_program_made_itself(machine):
     assert scene(machine("K40", "TITAN X"), "own_context") == ["0 Tesla K40c"]
+
+
+def test_current_under_hip_counts_in_rocms_order(machine):
+    cards = amd("MI210", unique_id="1111222233334444"), amd("R9700", unique_id="5555666677778888")
+    box = install_hip(install_amd(machine(*cards), order=[1, 0]))
+    assert scene(box, "hip", 1) == ["0 GPU-1111222233334444"]
+
+
+def test_current_under_hip_tells_partitions_with_one_uuid_apart(machine):
+    box = install_hip(install_amd(machine(amd("MI300X", partitions=4, unique_id="1111222233334444"))))
+    assert scene(box, "hip", 2) == ["0 GPU-1111222233334444/2"]
+
+
+def test_current_does_not_start_a_hip_that_is_only_loaded(machine):
+    box = install_hip(install_amd(machine(amd("MI210"))))
+    seen = scene(box, "hip_unstarted")
+    if not seen:
+        pytest.skip("ROCm's runtime, libhsa-runtime64, is not installed")
+    assert seen[0].startswith("1 this thread uses no GPU")
+    assert box.called("hip") == {"load"}
+
+
+def test_an_amd_gpu_has_a_managed_level_and_no_buffers(machine):
+    box = install_hip(install_amd(machine(amd("MI210"))))
+    assert scene(box, "managed") == ["2 0 host and device may use managed memory at the same time"]
+    assert scene(box, "create", AUTO, 1, "0")[0].startswith("2 a buffer needs a CUDA device")
 
 
 def test_a_context_that_the_process_has_is_not_taken_off_again(machine):

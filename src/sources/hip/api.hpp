@@ -3,11 +3,17 @@
 #include <array>
 #include <cstddef>
 
+#include "platform/process.hpp"
 #include "sources/driver_call.hpp"
 
 // The part of HIP that we call. None of it has changed from HIP 5 to 7, which is not so of hipDeviceProp_t.
 // tests/fakes/hip checks it against AMD's header.
 namespace wg::hip {
+
+// The newest first.
+constexpr auto library_names = platform::is_windows
+                                   ? std::array{"amdhip64_7.dll", "amdhip64_6.dll", "amdhip64.dll"}
+                                   : std::array{"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"};
 
 constexpr int success = 0;
 constexpr int no_device = 100;
@@ -30,6 +36,7 @@ struct Api {
 
     DriverCall<int(unsigned)> init{library, "hipInit"};
     DriverCall<int(int*)> count{library, "hipGetDeviceCount"};
+    DriverCall<int(int*)> current_device{library, "hipGetDevice"};
     DriverCall<int(char*, int, int)> name{library, "hipDeviceGetName"};
     DriverCall<int(char*, int, int)> pci{library, "hipDeviceGetPCIBusId"};
     DriverCall<int(UuidDigits*, int)> uuid{library, "hipDeviceGetUuid"};

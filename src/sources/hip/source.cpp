@@ -12,10 +12,7 @@ constexpr const char* mask_variables[] = {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_D
                                           "CUDA_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"};
 
 Result<platform::Library> load_newest() {
-    auto library =
-        platform::is_windows
-            ? platform::Library::load({"amdhip64_7.dll", "amdhip64_6.dll", "amdhip64.dll"})
-            : platform::Library::load({"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"});
+    auto library = platform::Library::load({library_names[0], library_names[1], library_names[2]});
     if (library || library.error().failure != Failure::no_match) return library;
     return fail(Failure::no_match, "HIP 5, 6 or 7 is not installed");
 }

@@ -21,12 +21,15 @@ constexpr bool is_called_alike(wg::DriverCall<int(Ours...)> wg::hip::Api::*, hip
 
 static_assert(is_called_alike(&wg::hip::Api::init, hipInit));
 static_assert(is_called_alike(&wg::hip::Api::count, hipGetDeviceCount));
+static_assert(is_called_alike(&wg::hip::Api::current_device, hipGetDevice));
 static_assert(is_called_alike(&wg::hip::Api::name, hipDeviceGetName));
 static_assert(is_called_alike(&wg::hip::Api::pci, hipDeviceGetPCIBusId));
 static_assert(is_called_alike(&wg::hip::Api::uuid, hipDeviceGetUuid));
 static_assert(is_called_alike(&wg::hip::Api::total_memory, hipDeviceTotalMem));
 static_assert(is_called_alike(&wg::hip::Api::attribute, hipDeviceGetAttribute));
 static_assert(wg::hip::no_device == hipErrorNoDevice && wg::hip::invalid_device == hipErrorInvalidDevice);
+
+thread_local int current_device = 0;
 
 const Node& device_at(int ordinal) { return machine()["hip"].at(ordinal); }
 
@@ -70,6 +73,16 @@ FAKE_EXPORT hipError_t hipInit(unsigned) {
 FAKE_EXPORT hipError_t hipGetDeviceCount(int* count) {
     return about(__func__, fake::no_gpu,
                  [&](const Node&) { return fake::put(count, fake::hip::visible_count()); });
+}
+
+FAKE_EXPORT hipError_t hipSetDevice(int ordinal) {
+    return about(__func__, ordinal,
+                 [&](const Node&) { return fake::put(&fake::hip::current_device, ordinal); });
+}
+
+FAKE_EXPORT hipError_t hipGetDevice(int* ordinal) {
+    return about(__func__, fake::no_gpu,
+                 [&](const Node&) { return fake::put(ordinal, fake::hip::current_device); });
 }
 
 FAKE_EXPORT hipError_t hipDeviceGetName(char* name, int capacity, hipDevice_t ordinal) {
