@@ -25,8 +25,8 @@ std::string utf8_of(const fs::path& path) {
 class FileSource final : public ByteSource {
 public:
     FileSource(const fs::path& path, std::uint64_t size) : size_(size) {
-        file_.pubsetbuf(nullptr, 0);
-        file_.open(path, std::ios::in | std::ios::binary);
+        file_.rdbuf()->pubsetbuf(nullptr, 0);
+        file_.open(path, std::ios::binary);
     }
 
     [[nodiscard]] bool is_open() const { return file_.is_open(); }
@@ -43,18 +43,17 @@ public:
 
 private:
     // Headers come in clusters, which one read then serves.
-    static constexpr std::size_t window_size = 16 * KiB;
+    static constexpr std::size_t window_size = 8 * KiB;
 
     std::string fetch(std::uint64_t offset, std::size_t count) {
         std::string bytes(count, '\0');
-        std::istream stream(&file_);
-        stream.seekg(static_cast<std::streamoff>(offset))
+        file_.seekg(static_cast<std::streamoff>(offset))
             .read(bytes.data(), static_cast<std::streamsize>(count));
-        if (!stream) throw Damaged(wg::format("byte {} cannot be read", offset));
+        if (!file_) throw Damaged(wg::format("byte {} cannot be read", offset));
         return bytes;
     }
 
-    std::filebuf file_;
+    std::ifstream file_;
     std::uint64_t size_;
     std::string window_;
     std::uint64_t window_start_ = 0;

@@ -52,8 +52,7 @@ void read_host_file(const Region& file, void (*visit_sections)(const Region&, co
     for (const Region& section : linked.empty() ? relocatable : linked) read_fatbins(section, origin, code);
     for (const Region& section : bundles) read_bundles(section, origin, code);
     code.add(unlinked_hip, origin);
-    if (!linked.empty())
-        code.hint = "Its fat binaries have no kernels, so it may make or unpack them as it runs.";
+    if (!linked.empty()) code.hint = "It uses CUDA, and may make or unpack its kernels as it runs.";
 }
 
 void read_single_file(const Region& file, std::string_view origin, Code& code) {

@@ -1,0 +1,120 @@
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "binary/present.hpp"
+#include "cli/console.hpp"
+#include "cli/target.hpp"
+#include "inventory/answer.hpp"
+#include "query/find.hpp"
+#include "render/list.hpp"
+
+namespace wg::cli {
+namespace {
+
+using binary::CheckedFile;
+
+Result<std::vector<Device>> imagined_gpus(const std::vector<std::string>& lists) {
+    std::vector<Device> gpus;
+    for (const std::string& list : lists) {
+        for (const std::string_view architecture : split(list, ',')) {
+            auto gpu = binary::imagined_gpu(architecture);
+            if (!gpu) return fail(gpu);
+            gpus.push_back(std::move(*gpu));
+        }
+    }
+    return gpus;
+}
+
+// Empty where none is visible.
+Result<std::vector<Device>> gpus_to_check(Machine& machine, const Arguments& arguments) {
+    if (arguments.has("arch") && arguments.has("device"))
+        return fail(Failure::invalid, "give --device or --arch, and not both");
+    if (arguments.has("arch")) return imagined_gpus(arguments.values("arch"));
+    Question question{.needed = binary::keys_for_verdict(), .welcome = {Key::name}};
+    if (const auto spelling = arguments.value("device")) {
+        return find_device(machine, *spelling, question).map([](const Device* gpu) {
+            return std::vector{*gpu};
+        });
+    }
+    question.needed.add(Key::visible);
+    if (const auto asked = machine.ask(question); !asked) return fail(asked);
+    std::vector<Device> gpus = machine.inventory().devices;
+    std::erase_if(gpus, [](const Device& gpu) { return !gpu.is_gpu() || gpu.is_hidden(); });
+    // A card that is kept for a virtual machine must not spoil the answer for the others.
+    if (!std::all_of(gpus.begin(), gpus.end(), std::mem_fn(&Device::is_unusable)))
+        std::erase_if(gpus, std::mem_fn(&Device::is_unusable));
+    return gpus;
+}
+
+CheckedFile check_file(binary::ScannedFile file, const std::vector<Device>& gpus,
+                       const TextMap& environment) {
+    CheckedFile checked{std::move(file)};
+    const Result<binary::Code>& code = checked.file.code;
+    if (!code || code->units().empty()) return checked;
+    std::vector<const Device*> all;
+    for (const Device& gpu : gpus) all.push_back(&gpu);
+    for (const Device* gpu : binary::concerned_gpus(*code, all)) {
+        checked.verdicts.emplace_back(gpu, binary::judge(*code, gpu->facts, environment));
+    }
+    return checked;
+}
+
+int status_of_check(const std::vector<CheckedFile>& files, bool is_strict) {
+    bool fails = false;
+    bool is_unknown = false;
+    for (const CheckedFile& checked : files) {
+        if (!checked.file.code) return static_cast<int>(Failure::invalid);
+        is_unknown |= checked.verdicts.empty();
+        for (const auto& [gpu, verdict] : checked.verdicts) {
+            fails |= verdict.outcome == binary::Outcome::fails ||
+                     (is_strict && verdict.outcome == binary::Outcome::partly);
+            is_unknown |= verdict.outcome == binary::Outcome::unknown;
+        }
+    }
+    return fails ? static_cast<int>(Failure::no_match) : is_unknown ? static_cast<int>(Failure::unknown) : 0;
+}
+
+Outcome answer_check(Machine& machine, const Arguments& arguments) {
+    const auto gpus = gpus_to_check(machine, arguments);
+    if (!gpus) return fail(gpus);
+    const Inventory& inventory = machine.inventory();
+    const bool as_json = arguments.has("json");
+    const Style style = output_style();
+    std::vector<CheckedFile> files;
+    for (const std::string& path : arguments.values("FILE")) {
+        for (binary::ScannedFile& file : binary::scan_path(path)) {
+            const CheckedFile& checked =
+                files.emplace_back(check_file(std::move(file), *gpus, machine.snapshot().environment));
+            if (!checked.file.code) complain(checked.file.code.error().message);
+            if (checked.file.code && !as_json) print(binary::check_text(checked, style));
+        }
+    }
+    if (as_json) print(binary::check_json(files, inventory.replayed));
+    if (gpus->empty()) {
+        complain(
+            wg::format("cannot tell: {}\nUse --from RECORDING or --arch sm_90 to check against another GPU.",
+                       no_gpu_error(inventory).message));
+    } else {
+        print_caveats(inventory);
+    }
+    if (inventory.replayed && !as_json) complain(replay_notice(inventory));
+    return status_of_check(files, arguments.has("strict"));
+}
+
+}  // namespace
+
+Command check_command() {
+    return {"check",
+            "Whether a program or library holds code that the visible GPUs can run",
+            {{"FILE", "A program, library, static archive, fat binary or folder; it is read, and never run",
+              true, true}},
+            {{"device", Takes::value, "DEVICE", "Check for this GPU alone"},
+             {"arch", Takes::values, "A,B",
+              "Check for these architectures, such as sm_90 or gfx90a, in place of GPUs"},
+             {"strict", Takes::nothing, "", "Count running partly as a failure"}},
+            "whichgpu check ./solver\nwhichgpu check .venv/lib/python3.12/site-packages/torch\n"
+            "whichgpu check --from node7.jsonl libsolver.so",
+            [](const Arguments& arguments) { return with_machine(arguments, answer_check); }};
+}
+
+}  // namespace wg::cli

@@ -1,0 +1,69 @@
+"""The real CUDA toolkit, for the tests that build with it. They skip where it is missing."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from .programs import run
+
+
+def toolkit():
+    """The folder that holds bin/nvcc: CUDA_HOME, else that of the nvcc on PATH, else /usr/local/cuda."""
+    on_path = shutil.which("nvcc")
+    for folder in (os.environ.get("CUDA_HOME"), on_path and Path(on_path).parents[1], "/usr/local/cuda"):
+        if folder and (Path(folder) / "bin/nvcc").exists():
+            return Path(folder)
+    pytest.skip("this test needs nvcc; .ci/full.d/cuda-toolkit installs it")
+
+
+def toolkit_library(name):
+    """A file such as "stubs/libcuda.so", wherever this kind of installation keeps it."""
+    for folder in ("lib64", "targets/*/lib", "lib"):
+        for path in toolkit().glob(f"{folder}/{name}"):
+            return path
+    pytest.skip(f"this test needs the CUDA toolkit's {name}")
+
+
+def cuda_tool(name, *arguments, cwd):
+    run(toolkit() / "bin" / name, *arguments, cwd=cwd, timeout=300).ok()
+
+
+KERNEL_PTX = """
+.version 9.0
+.target {target}
+.address_size 64
+.visible .entry nothing() {{ ret; }}
+"""
+
+
+def fat_binary(folder, *targets, options=()):
+    """A bare fat binary for targets such as "sm_90a" and "compute_75", made without the slow C++ front end."""
+    images = []
+    for target in targets:
+        kind, architecture = target.split("_")
+        ptx, cubin = f"{architecture}.ptx", f"{architecture}.cubin"
+        (folder / ptx).write_text(KERNEL_PTX.format(target=f"sm_{architecture}"), encoding="utf-8")
+        if kind == "sm":
+            cuda_tool("ptxas", f"-arch={target}", ptx, "-o", cubin, cwd=folder)
+        image = (
+            f"kind=elf,sm={architecture},file={cubin}"
+            if kind == "sm"
+            else f"kind=ptx,sm={architecture},file={ptx}"
+        )
+        images.append(f"--image3={image}")
+    path = folder / f"{'-'.join(targets)}.fatbin"
+    cuda_tool("fatbinary", "-64", f"--create={path}", *images, *options, cwd=folder)
+    return path
+
+
+# What cuModuleLoad does on compute capability 9.0 under driver 580: 0, or its error.
+JIT_SETTINGS = ({}, {"CUDA_DISABLE_PTX_JIT": "1"}, {"CUDA_FORCE_PTX_JIT": "1"})
+LOAD_TABLE = {
+    **dict.fromkeys(("sm_90", "sm_90a"), (0, 0, 209)),
+    **dict.fromkeys(("compute_75", "compute_80", "compute_90", "compute_90a"), (0, 223, 0)),
+    **dict.fromkeys(
+        ("sm_75", "sm_80", "sm_89", "sm_100", "sm_100f", "sm_120", "compute_100"), (209, 209, 209)
+    ),
+}
