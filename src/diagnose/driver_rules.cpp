@@ -1,0 +1,144 @@
+#include <algorithm>
+#include <map>
+
+#include "base/text.hpp"
+#include "diagnose/rules.hpp"
+#include "sources/cuda/api.hpp"
+
+namespace wg::doctor {
+namespace {
+
+using Reports = std::vector<const Report*>;
+
+// When one vendor's driver is ill all its libraries fail, which is one finding.
+std::map<std::string, Reports> group_by_driver(const Case& known, Status status) {
+    std::map<std::string, Reports> groups;
+    for (const Report* report : known.reports()) {
+        if (report->status != status) continue;
+        const std::string vendor(vendor_of(*report));
+        groups[vendor.empty() ? wg::format("{} {}", name_of(*report), report->driver) : vendor].push_back(
+            report);
+    }
+    return groups;
+}
+
+bool is_icd(const Report* report) { return info(report->source).vendor.empty(); }
+
+// `what` goes on from the drivers' names. An ICD alone leaves the GPUs open to other APIs, and other rules.
+Finding describe_trouble(const Case& known, const Reports& reports, const char* code, std::string_view what) {
+    Finding finding{.code = code};
+    std::vector<std::string> names;
+    for (const Report* report : reports) {
+        names.push_back(report->driver.empty() ? std::string(name_of(*report))
+                                               : wg::format("{} ({})", name_of(*report), report->driver));
+        finding.evidence.push_back(quote(*report));
+        if (!is_icd(report)) finding.gpus = known.gpus(vendor_of(*report));
+    }
+    finding.message = wg::format("The driver for {} {}.", join(names, " and "), what);
+    return finding;
+}
+
+std::string reinstall_advice(const Report& report) {
+    if (report.driver.empty()) return "sudo dmesg may tell why; reinstall the GPU's driver, and reboot";
+    const std::string_view folder =
+        report.source == Source::opencl ? "/etc/OpenCL/vendors" : "/usr/share/vulkan/icd.d";
+    return wg::format("reinstall the package that holds {}, or remove its file from {}", report.driver,
+                      folder);
+}
+
+constexpr const char* reload_uvm =
+    "sudo modprobe -r nvidia_uvm; sudo nvidia-modprobe -u -c 0 (the module that CUDA "
+    "needs can be missing, or broken by a suspend); or else reboot";
+
+Finding describe_failure(const Case& known, const Reports& reports) {
+    const Report& first = **std::min_element(reports.begin(), reports.end(),
+                                             [](auto* a, auto* b) { return a->source < b->source; });
+    Finding finding = describe_trouble(known, reports, "driver-error", "fails: " + first.message);
+    // A library with no GPU to serve, or one ICD among others, stops no program that could have run.
+    if (finding.gpus.empty()) finding.severity = Severity::warning;
+    finding.fix = first.source == Source::cuda ? reload_uvm : reinstall_advice(first);
+    return finding;
+}
+
+}  // namespace
+
+Findings find_missing_fabric_manager(const Case& known) {
+    if (known.error_of(Source::cuda) != cuda::system_not_ready) return {};
+    return {
+        {.code = "fabric-manager",
+         .message =
+             "CUDA says that the system is not ready. On a machine with NVSwitch, that means that NVIDIA's "
+             "fabric manager is not running, or is not of the driver's release.",
+         .fix = "on the host, install nvidia-fabricmanager in the driver's release, then: sudo systemctl "
+                "enable --now "
+                "nvidia-fabricmanager",
+         .evidence = {quote(*known.report(Source::cuda))},
+         .gpus = known.gpus("nvidia")}};
+}
+
+Findings find_dead_drivers(const Case& known) {
+    Findings findings;
+    for (const auto& [name, reports] : group_by_driver(known, Status::crashed)) {
+        findings.push_back(
+            describe_trouble(known, reports, "driver-crash", "crashes, and so will programs that load it"));
+        findings.back().fix = reinstall_advice(*reports.front());
+    }
+    for (const auto& [name, reports] : group_by_driver(known, Status::timeout)) {
+        findings.push_back(describe_trouble(known, reports, "driver-timeout", "does not answer in time"));
+        findings.back().fix = "whichgpu doctor --timeout 60 tells slow from stuck; if it is stuck, " +
+                              reinstall_advice(*reports.front());
+    }
+    return findings;
+}
+
+Findings find_failed_drivers(const Case& known) {
+    Findings findings;
+    for (const auto& [name, reports] : group_by_driver(known, Status::failed)) {
+        if (!std::all_of(reports.begin(), reports.end(), is_icd))
+            findings.push_back(describe_failure(known, reports));
+    }
+    return findings;
+}
+
+// After the masks, since NVIDIA's ICD fails under one that leaves it no GPU.
+Findings find_failed_icds(const Case& known) {
+    Findings findings;
+    for (const auto& [name, reports] : group_by_driver(known, Status::failed)) {
+        if (std::all_of(reports.begin(), reports.end(), is_icd))
+            findings.push_back(describe_failure(known, reports));
+    }
+    return findings;
+}
+
+Findings find_other_obstacles(const Case& known) {
+    Findings findings;
+    for (const Device* gpu : known.gpus_where("", [](const Device& each) { return each.is_unusable(); })) {
+        const std::string_view reason = gpu->facts.note(Key::usable);
+        const bool has_sibling =
+            !known.gpus_where(gpu->vendor(), [](const Device& each) { return !each.is_unusable(); }).empty();
+        findings.push_back({.code = "unusable",
+                            .severity = has_sibling ? Severity::warning : Severity::error,
+                            .message = wg::format("{} cannot be used: {}.", mention({gpu}), reason),
+                            .fix = contains(reason, "MIG")
+                                       ? "make an instance with sudo nvidia-smi mig -cgi PROFILE -C, or turn "
+                                         "MIG off with sudo nvidia-smi -mig 0"
+                                       : "sudo dmesg, on the host, tells what the driver made of it",
+                            .gpus = {gpu}});
+    }
+    // CUDA is asked without the mask, unless its evidence says otherwise.
+    const Report* cuda = known.report(Source::cuda);
+    const Gpus managed = known.gpus_where("nvidia", [](const Device& gpu) { return !gpu.is_unusable(); });
+    if (known.error_of(Source::cuda) == cuda::no_device && !cuda->evidence.contains("masked") &&
+        !managed.empty()) {
+        findings.push_back(
+            {.code = "driver-error",
+             .message = wg::format("CUDA sees no device even without a mask, though the driver holds {}.",
+                                   mention(managed)),
+             .fix = reload_uvm,
+             .evidence = {quote(*cuda)},
+             .gpus = managed});
+    }
+    return findings;
+}
+
+}  // namespace wg::doctor

@@ -1,0 +1,176 @@
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "diagnose/evidence.hpp"
+#include "diagnose/rules.hpp"
+#include "sources/cuda/api.hpp"
+#include "sources/nvml/api.hpp"
+
+namespace wg::doctor {
+namespace {
+
+std::string_view told_by(const Report& report, std::string_view name) {
+    return lookup(report.evidence, name).value_or("");
+}
+
+// How to keep the loader from the report's library.
+std::string way_around(const Report& report) {
+    const std::string_view entry = told_by(report, clue::path_entry);
+    if (!entry.empty()) return wg::format("take {} out of LD_LIBRARY_PATH", entry);
+    return wg::format("remove {}, or take its folder out of /etc/ld.so.conf.d, then run: sudo ldconfig",
+                      told_by(report, "library"));
+}
+
+bool is_stub(const Report& report) {
+    const auto error = parse_integer(told_by(report, "error"));
+    if (report.source == Source::cuda) return error == cuda::stub_library;
+    return report.source == Source::nvml && error == nvml::driver_not_loaded &&
+           contains(told_by(report, "library"), "/stubs/");
+}
+
+// "release 535.104.05, for CUDA 12.2", as far as it is known.
+std::string describe_release(std::string_view release, std::string_view cuda) {
+    std::vector<std::string> parts;
+    if (!release.empty()) parts.push_back(wg::format("release {}", release));
+    if (!cuda.empty()) parts.push_back(wg::format("for CUDA {}", cuda));
+    return parts.empty() ? "of another release" : join(parts, ", ");
+}
+
+std::string describe_kernel_driver(const Case& known) {
+    std::string_view release = known.evidence(clue::nvidia_module);
+    std::string_view cuda;
+    for (const Device* gpu : known.gpus("nvidia")) {
+        if (release.empty()) release = gpu->facts.text(Key::driver_version);
+        if (cuda.empty()) cuda = gpu->facts.text(Key::cuda_version);
+    }
+    return describe_release(release, cuda);
+}
+
+std::string opencl_fix(const Case& known, std::string_view vendor) {
+    if (vendor == "amd") return "install rocm-opencl-runtime or mesa-opencl-icd";
+    if (vendor == "intel") return "install intel-opencl-icd";
+    if (!known.evidence(clue::icd_setting).empty()) {
+        return wg::format("unset OCL_ICD_VENDORS, or: echo libnvidia-opencl.so.1 > {}/nvidia.icd",
+                          known.evidence(clue::icd_setting));
+    }
+    return "sudo mkdir -p /etc/OpenCL/vendors && echo libnvidia-opencl.so.1 | sudo tee "
+           "/etc/OpenCL/vendors/nvidia.icd";
+}
+
+}  // namespace
+
+// It is a cause of its own, so it is told even beside a missing driver.
+Findings find_stub_library(const Case& known) {
+    const auto& reports = known.snapshot().reports;
+    const auto stub = std::find_if(reports.rbegin(), reports.rend(), is_stub);
+    if (stub == reports.rend()) return {};
+    const std::string_view entry = told_by(*stub, clue::path_entry);
+    return {{.code = "stub-library",
+             .message = wg::format(
+                 "{} is the CUDA toolkit's stub, which is only for linking, and it is loaded in place "
+                 "of the driver{}.",
+                 told_by(*stub, "library"),
+                 entry.empty() ? "" : wg::format(" because {} is in LD_LIBRARY_PATH", entry)),
+             .fix = way_around(*stub),
+             .evidence = {quote(*stub)},
+             .gpus = known.gpus("nvidia")}};
+}
+
+Findings find_stub_on_path(const Case& known) {
+    const std::string_view entry = known.evidence(clue::stub_folder);
+    const Report* cuda = known.report(Source::cuda);
+    if (entry.empty() || !cuda) return {};
+    return {{.code = "stub-library",
+             .severity = Severity::warning,
+             .message = wg::format(
+                 "{0}/libcuda.so is the CUDA toolkit's stub, and {0} is in LD_LIBRARY_PATH. Programs that "
+                 "load libcuda.so, and not libcuda.so.1, get error 34.",
+                 entry),
+             .fix = wg::format("take {} out of LD_LIBRARY_PATH", entry)}};
+}
+
+Findings find_version_mismatch(const Case& known) {
+    const std::int64_t cuda_error = known.error_of(Source::cuda);
+    const bool nvml_differs = known.error_of(Source::nvml) == nvml::version_mismatch;
+    if (!nvml_differs && cuda_error != cuda::driver_mismatch &&
+        cuda_error != cuda::compatibility_not_supported)
+        return {};
+    const Report& report = *known.report(nvml_differs ? Source::nvml : Source::cuda);
+    const std::string_view library = told_by(report, "library");
+    const bool is_compatibility =
+        contains(library, "/compat") || cuda_error == cuda::compatibility_not_supported;
+    Finding finding{
+        .code = "driver-mismatch",
+        .message = wg::format("{} is {}, but the kernel's driver is {}.",
+                              library.empty() ? "NVIDIA's library" : library,
+                              describe_release(told_by(report, clue::release), told_by(report, "version")),
+                              describe_kernel_driver(known)),
+        .fix = way_around(report),
+        .evidence = {quote(report)},
+        .gpus = known.gpus("nvidia")};
+    if (nvml_differs && !known.in_container()) {
+        finding.message += " That is what an upgrade with no reboot leaves.";
+        finding.fix = "sudo reboot";
+    } else if (is_compatibility && !nvml_differs) {
+        finding.message +=
+            " A forward-compatibility library works only over an older driver, and only on data-centre GPUs.";
+        finding.fix += "; the host's own libcuda is then used";
+    } else if (known.in_container()) {
+        finding.fix +=
+            "; an image must not hold driver libraries, and a host that was upgraded needs a reboot";
+    } else {
+        finding.fix = "sudo reboot if the driver was just upgraded; or else " + finding.fix;
+    }
+    return {finding};
+}
+
+Findings find_missing_cuda(const Case& known) {
+    const Report* cuda = known.report(Source::cuda);
+    const Gpus gpus = known.gpus("nvidia");
+    if (gpus.empty() || !cuda || cuda->status != Status::absent) return {};
+    return {{.code = "no-library",
+             .message = wg::format("The driver's CUDA library is missing, so CUDA programs cannot use {}.",
+                                   mention(gpus)),
+             .fix = known.in_container()
+                        ? "start the container with --gpus all and NVIDIA_DRIVER_CAPABILITIES=compute,utility"
+                        : "install it in the kernel driver's release (Debian: libcuda1; Ubuntu: "
+                          "libnvidia-compute-NNN), or run sudo ldconfig if it is there",
+             .evidence = {quote(*cuda)},
+             .gpus = gpus}};
+}
+
+// No error: a machine that runs only CUDA or HIP is healthy without one.
+Findings find_missing_icds(const Case& known) {
+    if (!known.report(Source::opencl)) return {};
+    Findings findings;
+    for (const std::string_view vendor : {"nvidia", "amd", "intel"}) {
+        const Gpus unserved =
+            known.gpus_where(vendor, [](const Device& gpu) { return !gpu.seen_by.has(Source::opencl); });
+        if (unserved.empty() || unserved.size() < known.gpus(vendor).size()) continue;
+        Finding finding{.code = "no-icd",
+                        .severity = Severity::warning,
+                        .message = wg::format(
+                            "No OpenCL driver (ICD) is registered for {}, so OpenCL programs do not see it.",
+                            mention(unserved)),
+                        .fix = opencl_fix(known, vendor),
+                        .gpus = unserved};
+        bool has_other_trouble = false;
+        for (const Report* report : known.reports()) {
+            if (report->source != Source::opencl) continue;
+            if (!report->message.empty()) finding.evidence.push_back(quote(*report));
+            // What another tool printed has no ICD's name, and a driver in trouble has a finding already.
+            has_other_trouble |=
+                !report->tool.empty() || (is_trouble(report->status) && vendor_of(*report) == vendor);
+            if (vendor_of(*report) != vendor || report->status != Status::absent) continue;
+            finding.message = wg::format(
+                "An OpenCL ICD file names {}, which is not installed, so OpenCL programs do not see {}.",
+                report->driver, mention(unserved));
+            finding.fix =
+                wg::format("install the package that holds {}, or mend the ICD file", report->driver);
+        }
+        if (!has_other_trouble) findings.push_back(std::move(finding));
+    }
+    return findings;
+}
+
+}  // namespace wg::doctor

@@ -1,0 +1,160 @@
+#include <algorithm>
+#include <map>
+
+#include "base/text.hpp"
+#include "diagnose/rules.hpp"
+#include "inventory/cuda_mask.hpp"
+#include "model/identity.hpp"
+
+namespace wg::doctor {
+namespace {
+
+// Of two that hide a GPU together, the later one counts within the earlier, and is the one to drop.
+constexpr std::string_view mask_variables[] = {"HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES",
+                                               "ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL",
+                                               "ZE_AFFINITY_MASK"};
+
+// The usual ways of saying "no GPU". Slurm writes the last.
+bool means_none(std::string_view mask) { return trim(mask).empty() || mask == "-1" || mask == "NoDevFiles"; }
+
+Gpus hidden_among(const Case& known, std::string_view vendor) {
+    return known.gpus_where(vendor, [](const Device& gpu) { return gpu.is_hidden(); });
+}
+
+std::string why_cuda_stops_at(std::string_view entry, bool in_uuid_list, std::size_t count) {
+    if (trim(entry).empty()) return "an entry is empty";
+    if (in_uuid_list && !has_runtime_prefix(entry))
+        return wg::format("'{}' is no UUID, in a list that starts with one", entry);
+    if (in_uuid_list) return wg::format("'{}' is not the start of exactly one GPU's UUID", entry);
+    if (has_runtime_prefix(entry))
+        return wg::format("'{}' is a UUID, in a list that starts with a number", entry);
+    if (parse_integer(entry))
+        return wg::format("there is no GPU {}: CUDA counts {} here, from 0", trim(entry), count);
+    if (entry.find_first_of("\"'[]") != std::string_view::npos)
+        return "quotes and brackets are part of the value";
+    if (lower(entry) == "all") return "CUDA does not know the word 'all'";
+    return wg::format("'{}' is neither a number nor a UUID that starts with GPU- or MIG-", entry);
+}
+
+// What is wrong with the mask, or empty.
+std::string fault_of_cuda_mask(std::string_view mask, const Gpus& gpus) {
+    std::vector<std::string_view> uuids;
+    for (const Device* gpu : gpus) uuids.push_back(gpu->facts.text(Key::uuid));
+    for (const Device* gpu : gpus) {
+        for (const Device& instance : gpu->partitions) uuids.push_back(instance.facts.text(Key::uuid));
+    }
+    const CudaMask read = read_cuda_mask(mask, uuids, gpus.size());
+    if (read.is_refused) return "it names a GPU twice, which CUDA refuses (error 101)";
+    if (!means_none(read.ignored)) {
+        return why_cuda_stops_at(split(read.ignored, ',').front(), has_runtime_prefix(mask), gpus.size()) +
+               ", and CUDA stops reading there";
+    }
+    for (const std::string_view entry : split(mask, ',')) {
+        if (!is_numeric_cuda_mask(entry) || parse_integer(entry) || trim(entry).starts_with('+')) continue;
+        return wg::format("CUDA reads only the first number of '{}', since entries are separated by commas",
+                          entry);
+    }
+    return {};
+}
+
+}  // namespace
+
+Findings find_bad_device_order(const Case& known) {
+    const auto order = known.variable("CUDA_DEVICE_ORDER");
+    if (!order || order == "PCI_BUS_ID" || order == "FASTEST_FIRST" || known.gpus("nvidia").empty())
+        return {};
+    return {{.code = "bad-device-order",
+             .message = wg::format(
+                 "CUDA_DEVICE_ORDER is '{}', so CUDA does not start (error 101). It takes only PCI_BUS_ID "
+                 "and FASTEST_FIRST, in capitals.",
+                 *order),
+             .fix = "export CUDA_DEVICE_ORDER=PCI_BUS_ID",
+             .evidence = {wg::format("CUDA_DEVICE_ORDER={}", *order)},
+             .gpus = known.gpus("nvidia")}};
+}
+
+Findings find_differing_orders(const Case& known) {
+    Gpus gpus = known.gpus_where("nvidia", [](const Device& gpu) {
+        return gpu.facts.knows(Key::nvml_index) && gpu.facts.knows(Key::cuda_unmasked_index);
+    });
+    const auto by = [](Key key) {
+        return
+            [key](const Device* a, const Device* b) { return a->facts.integer(key) < b->facts.integer(key); };
+    };
+    std::sort(gpus.begin(), gpus.end(), by(Key::nvml_index));
+    if (std::is_sorted(gpus.begin(), gpus.end(), by(Key::cuda_unmasked_index))) return {};
+    const bool picks_by_number = is_numeric_cuda_mask(known.variable("CUDA_VISIBLE_DEVICES").value_or(""));
+    Finding finding{
+        .code = "device-order",
+        .severity = picks_by_number ? Severity::warning : Severity::note,
+        .message =
+            "CUDA numbers the GPUs fastest first and nvidia-smi in PCI order, and here the orders differ: "
+            "a number from nvidia-smi means another card in CUDA_VISIBLE_DEVICES.",
+        .fix = "export CUDA_DEVICE_ORDER=PCI_BUS_ID, or name GPUs by UUID",
+        .gpus = gpus};
+    for (const Device* gpu : gpus) {
+        finding.evidence.push_back(wg::format("{} is {} to nvidia-smi and {} to CUDA", gpu->display_name(),
+                                              *gpu->facts.integer(Key::nvml_index),
+                                              *gpu->facts.integer(Key::cuda_unmasked_index)));
+    }
+    return {finding};
+}
+
+Findings find_cuda_mask_faults(const Case& known) {
+    const auto mask = known.variable("CUDA_VISIBLE_DEVICES");
+    const Gpus gpus = known.gpus("nvidia");
+    if (!mask || means_none(*mask) || gpus.empty()) return {};
+    const Gpus hidden = hidden_among(known, "nvidia");
+    const bool hides_all = hidden.size() == gpus.size();
+    // The older spelling of a MIG instance is CUDA's own to read.
+    if (!hides_all && mask->starts_with("MIG-GPU-")) return {};
+    const std::string fault = fault_of_cuda_mask(*mask, gpus);
+    if (fault.empty()) return {};
+    const std::string effect = hides_all        ? "It leaves no GPU visible."
+                               : hidden.empty() ? "It hides no GPU."
+                                                : wg::format("It hides {}.", mention(hidden));
+    return {{.code = "bad-mask",
+             .severity = hides_all ? Severity::error : Severity::warning,
+             .message = wg::format("CUDA_VISIBLE_DEVICES is '{}': {}. {}", *mask, fault, effect),
+             .fix = wg::format(
+                 "unset CUDA_VISIBLE_DEVICES, or name GPUs once each, as in: export CUDA_VISIBLE_DEVICES={}",
+                 gpus.size() > 1 ? "0,1" : "0"),
+             .evidence = {wg::format("CUDA_VISIBLE_DEVICES={}", *mask)},
+             .gpus = hidden}};
+}
+
+// The inventory has applied every vendor's masks, and its reason names the variable.
+Findings find_hidden_gpus(const Case& known) {
+    Findings findings;
+    for (const std::string_view vendor : {"nvidia", "amd", "intel"}) {
+        const Gpus hidden = hidden_among(known, vendor);
+        if (hidden.empty()) continue;
+        const std::string_view reason = hidden.front()->facts.note(Key::visible);
+        const auto* variable = std::find_if(
+            std::begin(mask_variables), std::end(mask_variables),
+            [&](std::string_view name) { return contains(reason, name) && known.variable(name); });
+        if (variable == std::end(mask_variables)) continue;
+        const bool hides_all = hidden.size() == known.gpus(vendor).size();
+        // A mask for an NVIDIA card also hides the AMD chip in the processor, which nobody misses.
+        const bool is_missed =
+            hides_all && std::none_of(known.inventory().devices.begin(), known.inventory().devices.end(),
+                                      [&](const Device& gpu) {
+                                          return vendor == "amd" && *variable == "CUDA_VISIBLE_DEVICES" &&
+                                                 gpu.vendor() == "nvidia";
+                                      });
+        Finding finding{
+            .code = is_missed && !means_none(*known.variable(*variable)) ? "bad-mask" : "masked",
+            .severity = is_missed ? Severity::error : Severity::note,
+            .message = wg::format("{} {} {}.", mention(hidden), hidden.size() == 1 ? "is" : "are", reason),
+            .fix = wg::format("unset {}", *variable),
+            .gpus = hidden};
+        for (const std::string_view name : mask_variables) {
+            if (const auto value = known.variable(name))
+                finding.evidence.push_back(wg::format("{}={}", name, *value));
+        }
+        findings.push_back(std::move(finding));
+    }
+    return findings;
+}
+
+}  // namespace wg::doctor

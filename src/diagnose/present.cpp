@@ -1,0 +1,71 @@
+#include "diagnose/present.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "recording/json.hpp"
+#include "render/document.hpp"
+
+namespace wg {
+namespace {
+
+std::string describe_finding(const Finding& finding, const Style& style) {
+    constexpr Tint tints[] = {Tint::red, Tint::yellow, Tint::bold};
+    const std::string_view severity = name_of(finding.severity);
+    std::string text =
+        style.wrap(wg::format("{} [{}]: {}", severity, finding.code, printable(finding.message)), 2);
+    text.replace(0, severity.size(),
+                 style.paint(tints[static_cast<std::size_t>(finding.severity)], severity));
+    for (const std::string& line : finding.evidence) text += wg::format("  seen: {}\n", printable(line));
+    // Never wrapped, so that a command in it can be copied.
+    return text + wg::format("  fix:  {}\n\n", printable(finding.fix));
+}
+
+std::string describe_working_gpu(const Device& gpu) {
+    std::vector<std::string> apis;
+    for (const SourceInfo& row : all_sources()) {
+        const auto has_it = [&](const Device& device) { return device.seen_by.has(row.source); };
+        if (has_it(gpu) || std::any_of(gpu.partitions.begin(), gpu.partitions.end(), has_it))
+            apis.emplace_back(row.name);
+    }
+    return wg::format("GPU {} is seen by {}.\n", gpu.label(), join(apis, ", "));
+}
+
+}  // namespace
+
+std::string findings_json(const std::vector<Finding>& findings, const Inventory& inventory) {
+    Json rows = Json::array();
+    for (const Finding& finding : findings) {
+        Json ids = Json::array();
+        for (const Device* gpu : finding.gpus) ids.push_back(gpu->id());
+        rows.push_back({{"code", finding.code},
+                        {"severity", name_of(finding.severity)},
+                        {"message", finding.message},
+                        {"fix", finding.fix},
+                        {"evidence", finding.evidence},
+                        {"devices", ids}});
+    }
+    return to_text(Json{{"schema", json_schema}, {"replayed", inventory.replayed}, {"findings", rows}}) +
+           '\n';
+}
+
+std::string findings_text(const std::vector<Finding>& findings, const Inventory& inventory,
+                          const Style& style) {
+    std::string text;
+    std::vector<const Device*> broken;
+    std::size_t errors = 0;
+    for (const Finding& finding : findings) {
+        text += describe_finding(finding, style);
+        if (finding.severity != Severity::error) continue;
+        broken.insert(broken.end(), finding.gpus.begin(), finding.gpus.end());
+        ++errors;
+    }
+    for (const Device& gpu : inventory.devices) {
+        const bool works = gpu.is_gpu() && !gpu.is_hidden() && !gpu.is_unusable();
+        if (works && std::count(broken.begin(), broken.end(), &gpu) == 0) text += describe_working_gpu(gpu);
+    }
+    if (errors == 0) return text + style.paint(Tint::green, "Nothing is broken.") + '\n';
+    return text + wg::format("{} {} found.\n", errors, errors == 1 ? "error" : "errors");
+}
+
+}  // namespace wg
