@@ -1,0 +1,120 @@
+#include <algorithm>
+#include <array>
+
+#include "base/bytes.hpp"
+#include "base/text.hpp"
+#include "measure/trial.hpp"
+#include "sources/opencl/icd.hpp"
+
+namespace wg::measure {
+namespace {
+
+// OpenCL 1.2's calls, declared here since later headers hide some of them.
+struct BufferApi {
+    const opencl::Platform& from;
+    using Table = cl_icd_dispatch;
+    using CreateQueue = cl_command_queue(CL_API_CALL*)(cl_context, cl_device_id, cl_command_queue_properties,
+                                                       cl_int*);
+
+    decltype(&clCreateContext) create_context =
+        from.find<decltype(create_context)>(&Table::clCreateContext, "clCreateContext");
+    decltype(&clReleaseContext) release_context =
+        from.find<decltype(release_context)>(&Table::clReleaseContext, "clReleaseContext");
+    CreateQueue create_queue = from.find<CreateQueue>(&Table::clCreateCommandQueue, "clCreateCommandQueue");
+    decltype(&clReleaseCommandQueue) release_queue =
+        from.find<decltype(release_queue)>(&Table::clReleaseCommandQueue, "clReleaseCommandQueue");
+    decltype(&clCreateBuffer) create_buffer =
+        from.find<decltype(create_buffer)>(&Table::clCreateBuffer, "clCreateBuffer");
+    decltype(&clReleaseMemObject) release_buffer =
+        from.find<decltype(release_buffer)>(&Table::clReleaseMemObject, "clReleaseMemObject");
+    decltype(&clEnqueueFillBuffer) fill =
+        from.find<decltype(fill)>(&Table::clEnqueueFillBuffer, "clEnqueueFillBuffer");
+    decltype(&clEnqueueWriteBuffer) write =
+        from.find<decltype(write)>(&Table::clEnqueueWriteBuffer, "clEnqueueWriteBuffer");
+    decltype(&clFinish) finish = from.find<decltype(finish)>(&Table::clFinish, "clFinish");
+
+    [[nodiscard]] bool is_whole() const {
+        return create_context && release_context && create_queue && release_queue && create_buffer &&
+               release_buffer && write && finish;
+    }
+};
+
+class OpenclTrial final : public Trial {
+public:
+    explicit OpenclTrial(const opencl::Platform& platform) : platform_(platform) {}
+    OpenclTrial(const OpenclTrial&) = delete;
+    OpenclTrial& operator=(const OpenclTrial&) = delete;
+    ~OpenclTrial() override {
+        if (queue_) api_.release_queue(queue_);
+        if (context_) api_.release_context(context_);
+    }
+
+    Result<> open(cl_device_id device) {
+        if (!api_.is_whole())
+            return fail(Failure::system, "the driver lacks the functions that make buffers");
+        const std::array<cl_context_properties, 3> properties{
+            CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(platform_.id), 0};
+        cl_int code = CL_SUCCESS;
+        context_ = api_.create_context(properties.data(), 1, &device, nullptr, nullptr, &code);
+        if (!context_)
+            return fail(Failure::system, "the driver failed (error {} from clCreateContext)", code);
+        queue_ = api_.create_queue(context_, device, 0, &code);
+        if (!queue_)
+            return fail(Failure::system, "the driver failed (error {} from clCreateCommandQueue)", code);
+        return {};
+    }
+
+    Result<std::int64_t> answer(std::string_view asked, std::int64_t argument) override {
+        if (asked != verb::write) return fail(Failure::invalid, "the helper does not know '{}'", asked);
+        const auto size = static_cast<std::size_t>(argument);
+        cl_int code = CL_SUCCESS;
+        cl_mem buffer = api_.create_buffer(context_, CL_MEM_READ_WRITE, size, nullptr, &code);
+        if (!buffer) return 0;
+        const bool is_written = write_to(buffer, size);
+        api_.release_buffer(buffer);
+        return is_written ? 1 : 0;
+    }
+
+private:
+    // A driver may find the memory only at the first use, so making a buffer proves nothing.
+    bool write_to(cl_mem buffer, std::size_t size) const {
+        constexpr std::size_t piece = 256 * MiB;
+        const cl_uint word = 0x5a5a5a5a;
+        // A fill runs on the device, so the buffer must be there. It covers only the start, since NVIDIA's
+        // driver hangs on a fill of 2 GiB and fails on one past 8 GiB. The rest gets a word in each piece.
+        cl_int code = CL_SUCCESS;
+        if (api_.fill)
+            code =
+                api_.fill(queue_, buffer, &word, sizeof word, 0, std::min(size, piece), 0, nullptr, nullptr);
+        for (std::size_t at = 0; at < size && code == CL_SUCCESS; at += piece) {
+            const std::size_t last = std::min(at + piece, size) - sizeof word;
+            code = api_.write(queue_, buffer, CL_TRUE, last, sizeof word, &word, 0, nullptr, nullptr);
+        }
+        return code == CL_SUCCESS && api_.finish(queue_) == CL_SUCCESS;
+    }
+
+    opencl::Platform platform_;
+    BufferApi api_{platform_};
+    cl_context context_ = nullptr;
+    cl_command_queue queue_ = nullptr;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Trial>> start_opencl_trial(const std::string& driver, std::string_view place) {
+    const auto numbers = split_words(place);
+    const auto number = [&](std::size_t at) {
+        return at < numbers.size() ? parse_unsigned(numbers[at]).value_or(SIZE_MAX) : SIZE_MAX;
+    };
+    const auto platforms = platform::Library::load({driver}).and_then(opencl::list_platforms);
+    if (!platforms) return fail(platforms);
+    if (number(0) >= platforms->size()) return fail(Failure::system, "the driver no longer has the platform");
+    const auto devices = (*platforms)[number(0)].devices();
+    if (!devices) return fail(devices);
+    if (number(1) >= devices->size()) return fail(Failure::system, "the driver no longer has the device");
+    auto trial = std::make_unique<OpenclTrial>((*platforms)[number(0)]);
+    if (const auto opened = trial->open((*devices)[number(1)]); !opened) return fail(opened);
+    return std::unique_ptr<Trial>(std::move(trial));
+}
+
+}  // namespace wg::measure

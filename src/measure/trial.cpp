@@ -1,0 +1,37 @@
+#include "measure/trial.hpp"
+
+#include "base/text.hpp"
+
+namespace wg::measure {
+namespace {
+
+Result<std::int64_t> answer_request(std::unique_ptr<Trial>& trial, std::string_view request,
+                                    const std::string& driver) {
+    const std::string_view asked = request.substr(0, request.find(' '));
+    const std::string_view argument = trim(request.substr(asked.size()));
+    if (asked == verb::cuda || asked == verb::opencl) {
+        auto started =
+            asked == verb::cuda ? start_cuda_trial(argument) : start_opencl_trial(driver, argument);
+        if (!started) return fail(started);
+        trial = std::move(*started);
+        return 0;
+    }
+    if (asked == verb::release) {
+        trial.reset();
+        return 0;
+    }
+    if (!trial) return fail(Failure::invalid, "there is no context");
+    return trial->answer(asked, parse_integer(argument).value_or(0));
+}
+
+}  // namespace
+
+void serve_trials(platform::ParentChannel& parent, const std::string& driver) {
+    std::unique_ptr<Trial> trial;
+    while (const auto request = parent.read_line()) {
+        const auto answer = answer_request(trial, *request, driver);
+        parent.write((answer ? std::to_string(*answer) : printable(answer.error().message)) + '\n');
+    }
+}
+
+}  // namespace wg::measure
