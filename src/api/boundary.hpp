@@ -31,6 +31,13 @@ const char* lend(std::string_view text);
 // Fails with `too_small` after copying what fits.
 Result<> copy_text(std::string_view text, char* buffer, std::size_t size);
 
+template <typename Items>
+Result<std::size_t> place_among(const Items& items, int index, std::string_view what) {
+    if (index >= 0 && static_cast<std::size_t>(index) < items.size()) return static_cast<std::size_t>(index);
+    return fail(Failure::invalid, "there is no {} {}: there are {}, counted from 0", what, index,
+                items.size());
+}
+
 template <typename T, typename From>
 void put(T* output, const From& value) {
     if (output) *output = static_cast<T>(value);

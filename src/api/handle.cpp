@@ -9,13 +9,6 @@
 namespace wg::api {
 namespace {
 
-template <typename Items>
-Result<std::size_t> place_among(const Items& items, int index, std::string_view what) {
-    if (index >= 0 && static_cast<std::size_t>(index) < items.size()) return static_cast<std::size_t>(index);
-    return fail(Failure::invalid, "there is no {} {}: there are {}, counted from 0", what, index,
-                items.size());
-}
-
 Result<std::vector<const Device*>> counted_devices(Machine& machine, unsigned flags, Question question) {
     question.all_devices = (flags & WHICHGPU_OPEN_ALL) != 0;
     if (const auto asked = machine.ask(question); !asked) return fail(asked);

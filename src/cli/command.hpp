@@ -78,6 +78,9 @@ Command list_command();
 Command show_command();
 Command get_command();
 Command explain_command();
+Command doctor_command();
+Command check_command();
+Command measure_command();
 Command record_command();
 
 }  // namespace wg::cli

@@ -2,17 +2,27 @@
 
 #include "cli/console.hpp"
 #include "cli/target.hpp"
+#include "diagnose/anonymous.hpp"
+#include "diagnose/examine.hpp"
+#include "platform/process.hpp"
 #include "recording/recording.hpp"
 
 namespace wg::cli {
 namespace {
 
-Outcome answer_record(Machine& machine, const Arguments& /*arguments*/) {
-    const Question everything{
-        .welcome = KeySet::all(), .processes = true, .all_devices = true, .every_source = true};
-    if (const auto asked = machine.ask(everything); !asked) return fail(asked);
+std::vector<std::string> own_names() {
+    std::vector<std::string> names;
+    for (const char* variable : {"USER", "LOGNAME", "USERNAME"})
+        names.push_back(platform::get_variable(variable).value_or(""));
+    return names;
+}
+
+Outcome answer_record(Machine& machine, const Arguments& arguments) {
+    auto snapshot = examine(machine);
+    if (!snapshot) return fail(snapshot);
+    if (arguments.has("anonymous")) snapshot = anonymous(std::move(*snapshot), own_names());
     std::random_device random;
-    print(write_recording(machine.snapshot(), wg::format("{:08x}{:04x}", random(), random() & 0xffff)));
+    print(write_recording(*snapshot, wg::format("{:08x}{:04x}", random(), random() & 0xffff)));
     print_caveats(machine.inventory());
     return 0;
 }
@@ -23,7 +33,8 @@ Command record_command() {
     return {"record",
             "Write this machine to standard output, for --from",
             {},
-            {},
+            {{"anonymous", Takes::nothing, "",
+              "Leave out the names of the host, users and processes, as for a bug report"}},
             "whichgpu record > node7.jsonl\nssh node7 whichgpu record | whichgpu --from -",
             [](const Arguments& arguments) { return with_machine(arguments, answer_record); }};
 }

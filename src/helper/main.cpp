@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "measure/trial.hpp"
 #include "probe/protocol.hpp"
 #include "recording/recording.hpp"
 
@@ -28,12 +29,17 @@ void serve(platform::ParentChannel& parent, const SourceAccess& access, const st
 int main(int argc, char** argv) {
     const auto source = argc == 3 ? wg::find_source(argv[1]) : std::nullopt;
     const wg::SourceAccess* access = source ? wg::access_to(*source) : nullptr;
-    auto parent = access ? wg::platform::ParentChannel::open() : std::nullopt;
+    const bool is_measuring = argc == 3 && std::string_view(argv[1]) == wg::measure::helper_word;
+    auto parent = access || is_measuring ? wg::platform::ParentChannel::open() : std::nullopt;
     if (!parent) {
         std::fputs("whichgpu-helper is started by the whichgpu library. Run whichgpu instead.\n", stderr);
         return 2;
     }
-    wg::serve(*parent, *access, argv[2]);
+    if (access) {
+        wg::serve(*parent, *access, argv[2]);
+    } else {
+        wg::measure::serve_trials(*parent, argv[2]);
+    }
     // The kernel frees what the driver holds, and a driver's exit handlers are slow or can hang.
     std::_Exit(0);
 }

@@ -4,6 +4,7 @@
 #include <ctime>
 
 #include "inventory/inventory.hpp"
+#include "measure/cost_file.hpp"
 #include "platform/process.hpp"
 #include "query/replay.hpp"
 
@@ -16,6 +17,7 @@ constexpr const char* recorded_variables[] = {
     "CUDA_FORCE_PTX_JIT",   "CUDA_VISIBLE_DEVICES",     "GPU_DEVICE_ORDINAL",
     "HIP_VISIBLE_DEVICES",  "HSA_OVERRIDE_GFX_VERSION", "NVIDIA_VISIBLE_DEVICES",
     "ROCR_VISIBLE_DEVICES", "ZE_AFFINITY_MASK",         "ZE_FLAT_DEVICE_HIERARCHY",
+    "CUDA_DISABLE_JIT",     "CUDA_FORCE_JIT",           "HSA_XNACK",
 };
 
 bool tells_what_changes(const Report& report) {
@@ -45,6 +47,7 @@ Machine::Machine(const Settings& settings)
     for (const char* name : recorded_variables) {
         if (auto value = platform::get_variable(name)) snapshot_.environment[name] = std::move(*value);
     }
+    snapshot_.context_costs = load_context_costs();
     for (const SourceInfo& row : all_sources()) {
         if (!settings.sources.has(row.source))
             store({row.source, Status::skipped, "left out by the choice of sources"});

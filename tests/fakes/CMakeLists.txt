@@ -45,7 +45,8 @@ set(cuda NAME cuda SOVERSION 1 WINDOWS_NAME nvcuda
 whichgpu_add_fake(cuda ${cuda})
 whichgpu_add_fake(cuda-old ${cuda} DEFINITIONS FAKE_OLD)
 
-whichgpu_add_fake(opencl NAME fake-opencl SOVERSION 1 WINDOWS_NAME fake-opencl SOURCES opencl/icd.cpp)
+whichgpu_add_fake(opencl NAME fake-opencl SOVERSION 1 WINDOWS_NAME fake-opencl
+                  SOURCES opencl/icd.cpp opencl/buffers.cpp)
 
 if(NOT WIN32)
     whichgpu_add_fake(vulkan NAME fake-vulkan SOVERSION 1 SOURCES vulkan/icd.cpp)

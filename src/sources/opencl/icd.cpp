@@ -17,21 +17,16 @@ std::optional<Platform> bind_platform(cl_platform_id id, FindFunction* find) {
     constexpr std::uint64_t icd_2_tag = 0x4F50454E434C3331;
     const cl_icd_dispatch* table = id ? *reinterpret_cast<const cl_icd_dispatch* const*>(id) : nullptr;
     if (!table) return std::nullopt;
-    Platform bound{id};
-    const auto bind = [](auto& function, auto address) {
-        function = reinterpret_cast<std::remove_reference_t<decltype(function)>>(address);
-    };
+    Platform bound{.id = id, .table = table};
     if (std::memcmp(table, &icd_2_tag, sizeof icd_2_tag) == 0) {
-        auto* by_name = reinterpret_cast<FindForPlatform*>(find("clIcdGetFunctionAddressForPlatformKHR"));
-        if (!by_name) return std::nullopt;
-        bind(bound.platform_info, by_name(id, "clGetPlatformInfo"));
-        bind(bound.device_ids, by_name(id, "clGetDeviceIDs"));
-        bind(bound.device_info, by_name(id, "clGetDeviceInfo"));
-    } else {
-        bind(bound.platform_info, table->clGetPlatformInfo);
-        bind(bound.device_ids, table->clGetDeviceIDs);
-        bind(bound.device_info, table->clGetDeviceInfo);
+        bound.by_name = reinterpret_cast<FindForPlatform*>(find("clIcdGetFunctionAddressForPlatformKHR"));
+        if (!bound.by_name) return std::nullopt;
     }
+    using Table = cl_icd_dispatch;
+    bound.platform_info =
+        bound.find<decltype(&clGetPlatformInfo)>(&Table::clGetPlatformInfo, "clGetPlatformInfo");
+    bound.device_ids = bound.find<decltype(&clGetDeviceIDs)>(&Table::clGetDeviceIDs, "clGetDeviceIDs");
+    bound.device_info = bound.find<decltype(&clGetDeviceInfo)>(&Table::clGetDeviceInfo, "clGetDeviceInfo");
     if (!bound.platform_info || !bound.device_ids || !bound.device_info) return std::nullopt;
     return bound;
 }

@@ -17,6 +17,15 @@ struct Platform {
     decltype(&clGetPlatformInfo) platform_info = nullptr;
     decltype(&clGetDeviceIDs) device_ids = nullptr;
     decltype(&clGetDeviceInfo) device_info = nullptr;
+    const cl_icd_dispatch* table = nullptr;
+    void*(CL_API_CALL* by_name)(cl_platform_id, const char*) = nullptr;  // in place of the table, in ICD 2.0
+
+    // Any function of the driver's, or null.
+    template <typename Function, typename Slot>
+    [[nodiscard]] Function find(Slot cl_icd_dispatch::*slot, const char* name) const {
+        return by_name ? reinterpret_cast<Function>(by_name(id, name))
+                       : reinterpret_cast<Function>(table->*slot);
+    }
 
     [[nodiscard]] std::optional<std::string> text(cl_platform_info query) const;
     [[nodiscard]] Result<std::vector<cl_device_id>> devices() const;

@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "opencl/buffers.hpp"
 #include "support/call.hpp"
 #include "support/memory.hpp"
 
@@ -107,7 +108,7 @@ int amd_free_memory(const Node& device, const Reply& reply) {
 }
 
 int describe_device(cl_device_id id, cl_device_info query, const Reply& reply) {
-    const Node& device = platform_node(id->platform)["devices"].at(id->index);
+    const Node& device = device_node(id);
     if (device["extensions"].text.find(extension_of(query)) == std::string::npos) return CL_INVALID_VALUE;
     const PciAddress pci = parse_pci(device["pci"].text);
     const std::int64_t capacity = device["memory"]["total"].number - device["memory"]["reserved"].number;
@@ -200,7 +201,7 @@ void* CL_API_CALL function_for_platform(cl_platform_id /*platform*/, const char*
     const std::string_view wanted = name;
     if (wanted == "clGetPlatformInfo") return reinterpret_cast<void*>(get_platform_info);
     if (wanted == "clGetDeviceIDs") return reinterpret_cast<void*>(get_devices);
-    return wanted == "clGetDeviceInfo" ? reinterpret_cast<void*>(get_device_info) : nullptr;
+    return wanted == "clGetDeviceInfo" ? reinterpret_cast<void*>(get_device_info) : buffer_function(wanted);
 }
 
 cl_int CL_API_CALL set_loader_data(cl_platform_id platform, void* data) {
@@ -218,6 +219,7 @@ const cl_icd_dispatch* dispatch() {
         std::memcpy(static_cast<void*>(&table.clUnloadCompiler), &icd2_tag, sizeof icd2_tag);
     } else {
         table = {get_platforms, get_platform_info, get_devices, get_device_info};
+        add_buffer_functions(table);
     }
     return &table;
 }
@@ -232,6 +234,9 @@ void* extension_function(std::string_view name) {
 }
 
 }  // namespace
+
+const Node& device_node(cl_device_id id) { return platform_node(id->platform)["devices"].at(id->index); }
+
 }  // namespace fake::opencl
 
 FAKE_EXPORT void* CL_API_CALL clGetExtensionFunctionAddress(const char* name) {
