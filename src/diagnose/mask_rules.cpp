@@ -9,7 +9,7 @@
 namespace wg::doctor {
 namespace {
 
-// Of two that hide a GPU together, the later one counts within the earlier, and is the one to drop.
+// Of two that hide GPUs together, the first here counts within the second, and is the one to drop.
 constexpr std::string_view mask_variables[] = {"HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES",
                                                "ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL",
                                                "ZE_AFFINITY_MASK"};
@@ -55,6 +55,33 @@ std::string fault_of_cuda_mask(std::string_view mask, const Gpus& gpus) {
                           entry);
     }
     return {};
+}
+
+// As "NAME=value". The inventory has applied every vendor's masks, and its reasons name the variables.
+std::vector<std::string> masks_hiding(const Case& known, const Gpus& hidden) {
+    std::vector<std::string> masks;
+    for (const std::string_view name : mask_variables) {
+        const auto value = known.variable(name);
+        const auto is_blamed = [&](const Device* gpu) {
+            return contains(gpu->facts.note(Key::visible), name);
+        };
+        if (value && std::any_of(hidden.begin(), hidden.end(), is_blamed))
+            masks.push_back(wg::format("{}={}", name, *value));
+    }
+    return masks;
+}
+
+bool has_garbled_entry(std::string_view mask) {
+    const auto entries = split(mask, ',');
+    return std::any_of(entries.begin(), entries.end(), [](std::string_view entry) {
+        return !means_none(entry) && !parse_integer(entry) && !has_runtime_prefix(entry);
+    });
+}
+
+bool has_nvidia_card(const Case& known) {
+    const auto& devices = known.inventory().devices;
+    return std::any_of(devices.begin(), devices.end(),
+                       [](const Device& gpu) { return gpu.vendor() == "nvidia"; });
 }
 
 }  // namespace
@@ -123,36 +150,31 @@ Findings find_cuda_mask_faults(const Case& known) {
              .gpus = hidden}};
 }
 
-// The inventory has applied every vendor's masks, and its reason names the variable.
 Findings find_hidden_gpus(const Case& known) {
     Findings findings;
     for (const std::string_view vendor : {"nvidia", "amd", "intel"}) {
         const Gpus hidden = hidden_among(known, vendor);
-        if (hidden.empty()) continue;
-        const std::string_view reason = hidden.front()->facts.note(Key::visible);
-        const auto* variable = std::find_if(
-            std::begin(mask_variables), std::end(mask_variables),
-            [&](std::string_view name) { return contains(reason, name) && known.variable(name); });
-        if (variable == std::end(mask_variables)) continue;
-        const bool hides_all = hidden.size() == known.gpus(vendor).size();
+        const std::vector<std::string> masks = masks_hiding(known, hidden);
+        if (masks.empty()) continue;
+        const std::string_view variable = split(masks.front(), '=').front();
+        const std::string_view mask = *known.variable(variable);
         // A mask for an NVIDIA card also hides the AMD chip in the processor, which nobody misses.
-        const bool is_missed =
-            hides_all && std::none_of(known.inventory().devices.begin(), known.inventory().devices.end(),
-                                      [&](const Device& gpu) {
-                                          return vendor == "amd" && *variable == "CUDA_VISIBLE_DEVICES" &&
-                                                 gpu.vendor() == "nvidia";
-                                      });
-        Finding finding{
-            .code = is_missed && !means_none(*known.variable(*variable)) ? "bad-mask" : "masked",
-            .severity = is_missed ? Severity::error : Severity::note,
-            .message = wg::format("{} {} {}.", mention(hidden), hidden.size() == 1 ? "is" : "are", reason),
-            .fix = wg::format("unset {}", *variable),
-            .gpus = hidden};
-        for (const std::string_view name : mask_variables) {
-            if (const auto value = known.variable(name))
-                finding.evidence.push_back(wg::format("{}={}", name, *value));
-        }
-        findings.push_back(std::move(finding));
+        const bool is_for_nvidia =
+            vendor == "amd" && variable == "CUDA_VISIBLE_DEVICES" && has_nvidia_card(known);
+        const bool hides_all = hidden.size() == known.gpus(vendor).size() && !is_for_nvidia;
+        const bool is_garbled = vendor == "amd" && !is_for_nvidia && has_garbled_entry(mask);
+        findings.push_back(
+            {.code = (hides_all || is_garbled) && !means_none(mask) ? "bad-mask" : "masked",
+             .severity = hides_all    ? Severity::error
+                         : is_garbled ? Severity::warning
+                                      : Severity::note,
+             .message =
+                 wg::format("{} {} hidden by {}.{}", mention(hidden), hidden.size() == 1 ? "is" : "are",
+                            join(masks, ", which counts within what is left by "),
+                            is_garbled ? " The list ends at the first entry that is no number or UUID." : ""),
+             .fix = wg::format("unset {}", variable),
+             .evidence = masks,
+             .gpus = hidden});
     }
     return findings;
 }

@@ -179,7 +179,7 @@ def test_a_container_with_one_gpu_of_two_is_healthy(machine):
 def test_an_amd_container_without_kfd(machine):
     box = machine(RADEON)
     box.write({"run/.containerenv": "", "dev/dri/renderD128": ""})
-    cause(box, "warning container", "--device /dev/kfd")
+    cause(box, "warning container", "--device /dev/kfd", env={"WHICHGPU_SOURCES": "host,sysfs,kfd"})
 
 
 @pytest.mark.parametrize(
