@@ -14,7 +14,8 @@ std::span<const Option> common_options() {
         {"json", Takes::nothing, "", "Write JSON"},
         {"all", Takes::nothing, "", "Include CPU devices and display-only chips"},
         {"from", Takes::values, "FILE",
-         "Read a recording or another tool's report instead of this machine; - is standard input"},
+         "Read recordings, a folder of them or another tool's report instead of this machine; - is standard "
+         "input"},
         {"sources", Takes::value, "A,B", "Ask only these sources, such as host,sysfs,nvml"},
         {"timeout", Takes::value, "SECONDS", "How long each driver may take (20)"},
         {"sysroot", Takes::value, "DIR", "Read /sys, /proc and /dev under DIR"},

@@ -1,6 +1,8 @@
 #include "cli/console.hpp"
 
 #include <cstdio>
+#include <optional>
+#include <utility>
 
 #include "base/text.hpp"
 #include "inventory/answer.hpp"
@@ -8,21 +10,43 @@
 #include "platform/terminal.hpp"
 
 namespace wg::cli {
+namespace {
+
+struct Capture {
+    std::string prefix;
+    std::string output;
+};
+std::optional<Capture> capture;
+
+}  // namespace
+
+std::string captured(std::string_view host, const std::function<void()>& answer) {
+    capture = Capture{std::string(host) + ": "};
+    answer();
+    return std::exchange(capture, std::nullopt)->output;
+}
 
 Style output_style() {
     const auto width = platform::terminal_width(platform::Stream::output);
     if (!width) return {};
     const bool refuses_colour =
         !platform::get_variable("NO_COLOR").value_or("").empty() || platform::get_variable("TERM") == "dumb";
-    return {static_cast<std::size_t>(*width), !refuses_colour};
+    const auto columns = static_cast<std::size_t>(*width);
+    return {columns - std::min(capture ? capture->prefix.size() : 0, columns / 2), !refuses_colour};
 }
 
-void print(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); }
+void print(std::string_view text) {
+    if (capture) {
+        capture->output += text;
+    } else {
+        std::fwrite(text.data(), 1, text.size(), stdout);
+    }
+}
 
 void complain(std::string_view message) {
     std::fflush(stdout);
     // A message may have lines of its own, and nothing else that steers a terminal.
-    std::string text = "whichgpu: ";
+    std::string text = "whichgpu: " + (capture ? capture->prefix : "");
     for (const std::string_view line : split(message, '\n')) text += printable(line) + '\n';
     std::fwrite(text.data(), 1, text.size(), stderr);
 }

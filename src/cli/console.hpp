@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <string>
 #include <string_view>
 
 #include "model/device.hpp"
@@ -13,6 +15,9 @@ Style output_style();
 void print(std::string_view text);
 // "whichgpu: ..." on standard error.
 void complain(std::string_view message);
+
+// Runs one host's answer among many: what it prints is returned, and its complaints name the host.
+std::string captured(std::string_view host, const std::function<void()>& answer);
 
 // Says on standard error what keeps an answer from being whole.
 void print_caveats(const Inventory& inventory);

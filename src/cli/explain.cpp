@@ -2,23 +2,10 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "render/document.hpp"
+#include "reports/reports.hpp"
 
 namespace wg::cli {
 namespace {
-
-struct ForeignLabel {
-    std::string_view label;
-    std::string_view tool;
-    Key key;
-};
-
-constexpr ForeignLabel foreign_labels[] = {
-    {"Global memory size", "clinfo", Key::opencl_global_memory},
-    {"Max memory allocation", "clinfo", Key::opencl_max_allocation},
-    {"Local memory size", "clinfo", Key::opencl_local_memory},
-    {"Total amount of global memory", "deviceQuery", Key::cuda_global_memory},
-    {"Memory-Usage", "nvidia-smi", Key::memory_used},
-};
 
 std::string explain_key(Key key, const Style& style) {
     const KeyInfo& row = info(key);
@@ -33,13 +20,10 @@ Outcome answer_explain(const Arguments& arguments) {
     std::vector<Key> keys = KeySet::all().list();
     std::string preface;
     if (typed) {
-        const auto* foreign =
-            std::find_if(std::begin(foreign_labels), std::end(foreign_labels),
-                         [&](const ForeignLabel& row) { return lower(row.label) == lower(trim(*typed)); });
-        const auto key = foreign == std::end(foreign_labels) ? parse_key(*typed) : foreign->key;
+        const auto foreign = find_key(lower(trim(*typed))) ? std::nullopt : reports::find_label(*typed);
+        const auto key = foreign ? foreign->key : parse_key(*typed);
         if (!key) return fail(key);
-        if (foreign != std::end(foreign_labels))
-            preface = wg::format("What {} calls '{}' is:\n", foreign->tool, foreign->label);
+        if (foreign) preface = wg::format("What {} calls '{}' is:\n", foreign->tool, foreign->text);
         keys = {*key};
     }
     if (arguments.has("json")) {

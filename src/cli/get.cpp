@@ -1,6 +1,6 @@
 #include "base/text.hpp"
 #include "cli/console.hpp"
-#include "cli/target.hpp"
+#include "cli/hosts.hpp"
 #include "inventory/answer.hpp"
 #include "query/find.hpp"
 #include "render/document.hpp"
@@ -65,7 +65,7 @@ Command get_command() {
         {},
         "whichgpu get memory.available 0\nwhichgpu get compute_capability\nwhichgpu get "
         "host.memory.available",
-        [](const Arguments& arguments) { return with_machine(arguments, answer_get); }};
+        [](const Arguments& arguments) { return with_each_host(arguments, answer_get, NoIf::every_host); }};
 }
 
 }  // namespace wg::cli

@@ -1,7 +1,11 @@
 #include "render/list.hpp"
 
+#include <utility>
+
 #include "cli/console.hpp"
-#include "cli/target.hpp"
+#include "cli/hosts.hpp"
+#include "inventory/inventory.hpp"
+#include "render/cluster.hpp"
 #include "render/document.hpp"
 
 namespace wg::cli {
@@ -18,6 +22,13 @@ KeySet keys_of_list(bool all) {
     return keys;
 }
 
+std::string list_document(const Inventory& inventory, bool all, bool one_line) {
+    const auto devices = listed_devices(inventory, all);
+    const bool lists_cpus = !devices.empty() && !devices.front()->is_gpu();
+    return render_document(inventory, devices,
+                           {.keys = keys_of_list(all || lists_cpus), .one_line = one_line});
+}
+
 Outcome answer_list(Machine& machine, const Arguments& arguments) {
     const bool all = arguments.has("all");
     Question question{.needed = {Key::visible, Key::usable, Key::memory_available},
@@ -28,11 +39,26 @@ Outcome answer_list(Machine& machine, const Arguments& arguments) {
     if (const auto asked = machine.ask(question); !asked) return fail(asked);
 
     const Inventory& inventory = machine.inventory();
-    const auto devices = listed_devices(inventory, all);
-    const bool lists_cpus = !devices.empty() && !devices.front()->is_gpu();
-    print(arguments.has("json") ? render_document(inventory, devices, {keys_of_list(all || lists_cpus)})
+    print(arguments.has("json") ? list_document(inventory, all, false)
                                 : render_list(inventory, all, output_style()));
     print_caveats(inventory);
+    return 0;
+}
+
+Outcome list_cluster(std::vector<Snapshot>& hosts, const Arguments& arguments) {
+    const bool all = arguments.has("all");
+    const bool as_json = arguments.has("json");
+    ClusterList table;
+    for (Snapshot& host : hosts) {
+        const Inventory inventory = build_inventory(std::exchange(host, {}));
+        if (as_json) {
+            print(list_document(inventory, all, true));
+        } else {
+            table.add(inventory, all);
+        }
+        print_host_caveats(inventory);
+    }
+    if (!as_json) print(table.render(output_style()));
     return 0;
 }
 
@@ -44,7 +70,7 @@ Command list_command() {
             {},
             {},
             "whichgpu\nwhichgpu list --all\nwhichgpu --json | jq '.devices[0].memory.available'",
-            [](const Arguments& arguments) { return with_machine(arguments, answer_list); }};
+            [](const Arguments& arguments) { return with_hosts(arguments, answer_list, list_cluster); }};
 }
 
 }  // namespace wg::cli

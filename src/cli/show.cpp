@@ -1,7 +1,7 @@
 #include "render/show.hpp"
 
 #include "cli/console.hpp"
-#include "cli/target.hpp"
+#include "cli/hosts.hpp"
 #include "query/find.hpp"
 #include "render/document.hpp"
 #include "render/list.hpp"
@@ -31,12 +31,13 @@ Outcome answer_show(Machine& machine, const Arguments& arguments) {
 }  // namespace
 
 Command show_command() {
-    return {"show",
-            "Every property, with its unit and source",
-            {{"DEVICE", device_help}},
-            {},
-            "whichgpu show\nwhichgpu show a100\nwhichgpu show cuda:0 --json",
-            [](const Arguments& arguments) { return with_machine(arguments, answer_show); }};
+    return {
+        "show",
+        "Every property, with its unit and source",
+        {{"DEVICE", device_help}},
+        {},
+        "whichgpu show\nwhichgpu show a100\nwhichgpu show cuda:0 --json",
+        [](const Arguments& arguments) { return with_each_host(arguments, answer_show, NoIf::every_host); }};
 }
 
 }  // namespace wg::cli

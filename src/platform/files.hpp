@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/result.hpp"
@@ -12,6 +14,8 @@ namespace wg::platform {
 
 // "-" is standard input. A file longer than `limit` bytes is refused, without being read to its end.
 Result<std::string> read_file(const std::string& path, std::size_t limit);
+// For a file that need not fit in memory. Reading stops early if `take` returns false.
+Result<> read_in_pieces(const std::string& path, const std::function<bool(std::string_view)>& take);
 // For files of /sys and /proc, which may well be missing: trimmed, or nothing.
 std::optional<std::string> read_attribute(const std::string& path);
 

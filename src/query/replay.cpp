@@ -1,26 +1,138 @@
 #include "query/replay.hpp"
 
-#include "base/bytes.hpp"
+#include <algorithm>
+#include <iterator>
+#include <map>
+#include <set>
+#include <tuple>
+
 #include "base/text.hpp"
-#include "platform/files.hpp"
+#include "query/replay_files.hpp"
 #include "recording/recording.hpp"
 
 namespace wg {
+namespace {
 
-Result<Snapshot> load_replay(const Settings& settings) {
-    if (settings.from.size() > 1) return fail(Failure::invalid, "only one recording can be read at a time");
-    const std::string& path = settings.from.front();
-    const auto text = platform::read_file(path, 64 * MiB);
-    if (!text) return fail(text);
-    auto snapshot = read_recording(*text);
-    if (!snapshot) {
-        return fail(Failure::invalid, "{}: {}", path == "-" ? "standard input" : printable(path),
-                    snapshot.error().message);
-    }
-    snapshot->replayed = true;
-    std::erase_if(snapshot->reports,
-                  [&](const Report& report) { return !settings.sources.has(report.source); });
-    return snapshot;
+template <typename T>
+void move_to_end(std::vector<T>& to, std::vector<T>& from) {
+    std::move(from.begin(), from.end(), std::back_inserter(to));
 }
+
+// Numbers are padded, so that node9 comes before node10.
+std::string sort_name(std::string_view name) {
+    constexpr std::size_t width = 12;
+    std::string padded;
+    while (!name.empty()) {
+        const auto digits =
+            static_cast<std::size_t>(std::find_if_not(name.begin(), name.end(), is_digit) - name.begin());
+        if (digits > 0) padded.append(width - std::min(width, digits), '0');
+        padded += name.substr(0, std::max<std::size_t>(digits, 1));
+        name.remove_prefix(std::max<std::size_t>(digits, 1));
+    }
+    return padded;
+}
+
+std::set<std::string> device_marks(const Snapshot& snapshot) {
+    std::set<std::string> marks;
+    for (const Report& report : snapshot.reports) {
+        // The runtimes list only what a task's masks leave.
+        if (info(report.source).cost == Cost::runtime) continue;
+        for (const Observation& device : report.devices) {
+            for (const Key key : {Key::uuid, Key::pci}) marks.emplace(device.facts.text(key));
+        }
+    }
+    return marks;
+}
+
+// Several tasks on one node record it several times, and then the newest counts. Recordings that share a name
+// and not their GPUs stay: machines may all be called "localhost", and a task may see only its own cards.
+std::vector<Snapshot> newest_by_name(std::vector<Snapshot> recordings) {
+    std::map<std::tuple<std::string, std::string, std::set<std::string>, const Snapshot*>, Snapshot*> newest;
+    for (Snapshot& recording : recordings) {
+        const std::string_view name = host_of(recording);
+        const Snapshot* if_unnamed = name.empty() ? &recording : nullptr;
+        Snapshot*& kept = newest[{sort_name(name), std::string(name), device_marks(recording), if_unnamed}];
+        if (!kept || kept->time <= recording.time) kept = &recording;
+    }
+    std::vector<Snapshot> hosts;
+    hosts.reserve(newest.size());
+    for (const auto& [identity, recording] : newest) hosts.push_back(std::move(*recording));
+    return hosts;
+}
+
+bool can_be_matched(const Observation& device) {
+    return device.facts.text(Key::kind) != "gpu" || device.facts.knows(Key::pci) ||
+           device.facts.knows(Key::uuid) || device.facts.knows(Key::luid);
+}
+
+void warn_of_unmatched(Snapshot& machine) {
+    std::set<std::string_view> listing;
+    std::set<std::string> unmatched;
+    for (const Report& report : machine.reports) {
+        if (!report.devices.empty()) listing.insert(name_of(report));
+        if (!std::all_of(report.devices.begin(), report.devices.end(), can_be_matched))
+            unmatched.insert(report.tool);
+    }
+    unmatched.erase("");
+    if (listing.size() < 2) return;
+    for (const std::string& tool : unmatched) {
+        machine.warnings.push_back(
+            tool +
+            " gives a GPU no PCI address or UUID, so it is listed on its own, and may be "
+            "one that another report lists too");
+    }
+}
+
+// Reports name no host, so they can only be of the one machine that there is.
+void add_reports(ReplayFiles& files, Replay& replay) {
+    if (files.reports.empty()) return;
+    if (replay.hosts.empty()) replay.hosts.emplace_back();
+    for (auto& [name, report] : files.reports) {
+        if (replay.hosts.size() > 1) {
+            replay.left_out.push_back(name +
+                                      ": it is another tool's report, which does not tell whose it is");
+            continue;
+        }
+        move_to_end(replay.hosts.front().reports, report.reports);
+        move_to_end(replay.hosts.front().warnings, report.warnings);
+    }
+    warn_of_unmatched(replay.hosts.front());
+}
+
+}  // namespace
+
+Result<Replay> load_hosts(const Settings& settings) {
+    ReplayFiles files = read_replay_files(settings.from);
+    // Without its other reports, a machine would look like another.
+    if (files.recordings.empty() && !files.faults.empty())
+        return fail(Failure::invalid, "{}", join(files.faults, "\n"));
+
+    Replay replay;
+    replay.is_cluster =
+        !files.recordings.empty() && (files.has_folder || files.recordings.size() + files.faults.size() > 1);
+    replay.hosts = newest_by_name(std::move(files.recordings));
+    replay.left_out = std::move(files.faults);
+    add_reports(files, replay);
+    for (Snapshot& host : replay.hosts) {
+        host.replayed = true;
+        std::erase_if(host.reports,
+                      [&](const Report& report) { return !settings.sources.has(report.source); });
+    }
+    return replay;
+}
+
+Result<Snapshot> only_host(Replay replay) {
+    if (replay.hosts.size() > 1) {
+        return fail(Failure::invalid,
+                    "this needs one machine, and there are recordings of {}, such as {} and {}. Give "
+                    "one recording alone",
+                    replay.hosts.size(), printable(host_of(replay.hosts[0])),
+                    printable(host_of(replay.hosts[1])));
+    }
+    move_to_end(replay.hosts.front().warnings, replay.left_out);
+    return std::move(replay.hosts.front());
+}
+
+Result<Snapshot> load_replay(const Settings& settings) { return load_hosts(settings).and_then(only_host); }
 
 }  // namespace wg

@@ -11,8 +11,11 @@ namespace wg {
 
 constexpr int recording_version = 1;
 
-// `id` goes on every line, to tell this recording's lines from those of others in the same stream.
+// `id`, of letters and digits, goes on every line, to tell this recording's lines from others' in one stream.
 std::string write_recording(const Snapshot& snapshot, std::string_view id);
+
+// Empty where it is unknown.
+std::string_view host_of(const Snapshot& snapshot);
 
 bool is_recording(std::string_view text);
 // Whether `text` ends with a whole end mark.

@@ -1,5 +1,9 @@
+#include <utility>
+
+#include "base/text.hpp"
 #include "recording/json.hpp"
 #include "recording/recording.hpp"
+#include "recording/seal.hpp"
 
 namespace wg {
 namespace {
@@ -58,33 +62,88 @@ Json reservation_json(const Reservation& held) {
             {"pids", held.pids}};
 }
 
+// With the host's name in it, even a scrap of a recording tells whose it is.
+std::string full_id(const Snapshot& snapshot, std::string_view id) {
+    constexpr std::size_t longest_name = 64;
+    std::string name(host_of(snapshot).substr(0, longest_name));
+    std::erase_if(
+        name, [](char c) { return c <= ' ' || c > '~' || contains("\"\\{}[]", std::string_view(&c, 1)); });
+    return name.empty() ? std::string(id) : wg::format("{}@{}", id, name);
+}
+
+// srun breaks a line after 1,024 bytes, and a line that a launcher tears twice cannot be mended. So what
+// would be long goes on in lines of the kind "more".
+class LineWriter {
+public:
+    explicit LineWriter(std::string id) : id_(std::move(id)) {}
+
+    void add(const char* kind, Json content) {
+        std::string whole = line_of(kind, content);
+        if (fits(whole.size()) || !content.is_object()) return append(std::move(whole));
+        Json rest = Json::object();
+        for (const char* name : {"environment", "facts", "evidence", "processes"}) {
+            if (content.contains(name)) rest[name] = std::exchange(content[name], Json(content[name].type()));
+        }
+        std::size_t size = line_of(kind, content).size();
+        for (const auto& [name, members] : rest.items()) {
+            for (const auto& [key, member] : members.items()) {
+                const std::size_t added =
+                    key.size() + to_text(member).size() + std::string_view("\"\":,").size();
+                if (!fits(size + added)) {
+                    append(line_of(std::exchange(kind, "more"), content));
+                    content = {{name, Json(members.type())}};
+                    size = line_of(kind, content).size();
+                }
+                size +=
+                    added + (content.contains(name) ? 0 : name.size() + std::string_view(",\"\":[]").size());
+                (members.is_array() ? content[name].emplace_back() : content[name][key]) = member;
+            }
+        }
+        append(line_of(kind, content));
+    }
+
+    std::string finish() {
+        add("end", lines_);
+        return std::move(text_);
+    }
+
+private:
+    static bool fits(std::size_t size) {
+        constexpr std::size_t longest = 480;
+        return size + seal_size <= longest;
+    }
+    std::string line_of(const char* kind, const Json& content) const {
+        return wg::format("{}\"{}\",\"{}\":{}}}", line_mark, id_, kind, to_text(content));
+    }
+    void append(std::string line) {
+        text_ += seal(std::move(line)) + '\n';
+        ++lines_;
+    }
+
+    std::string id_;
+    std::string text_;
+    std::size_t lines_ = 0;
+};
+
 }  // namespace
 
 std::string write_recording(const Snapshot& snapshot, std::string_view id) {
-    std::string text;
-    std::size_t lines = 0;
-    const auto add_line = [&](const char* kind, Json content) {
-        Json line{{"whichgpu", id}};
-        line[kind] = std::move(content);
-        text += to_text(line) + '\n';
-        ++lines;
-    };
+    LineWriter lines(full_id(snapshot, id));
     Json start{{"version", recording_version}};
     if (snapshot.time) start["time"] = *snapshot.time;
     if (!snapshot.environment.empty()) start["environment"] = snapshot.environment;
-    add_line("recording", std::move(start));
+    lines.add("recording", std::move(start));
     for (const Report& report : snapshot.reports) {
-        add_line("source", report_json(report));
-        for (const Observation& device : report.devices) add_line("device", observation_json(device));
+        lines.add("source", report_json(report));
+        for (const Observation& device : report.devices) lines.add("device", observation_json(device));
     }
-    for (const Reservation& held : snapshot.reservations) add_line("reservation", reservation_json(held));
+    for (const Reservation& held : snapshot.reservations) lines.add("reservation", reservation_json(held));
     for (const ContextCost& cost : snapshot.context_costs) {
-        add_line("context_cost",
-                 {{"name", cost.name}, {"driver_version", cost.driver_version}, {"bytes", cost.bytes}});
+        lines.add("context_cost",
+                  {{"name", cost.name}, {"driver_version", cost.driver_version}, {"bytes", cost.bytes}});
     }
-    for (const std::string& warning : snapshot.warnings) add_line("warning", warning);
-    add_line("end", lines);
-    return text;
+    for (const std::string& warning : snapshot.warnings) lines.add("warning", warning);
+    return lines.finish();
 }
 
 }  // namespace wg

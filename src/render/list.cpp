@@ -108,29 +108,8 @@ std::string host_line(const Inventory& inventory) {
                       limit.empty() ? "" : " (" + printable(limit) + ")");
 }
 
-std::string legend(const std::vector<Row>& rows) {
-    const auto shows = [&](std::string_view mark) {
-        return std::any_of(rows.begin(), rows.end(), [&](const Row& row) {
-            return std::any_of(row.begin(), row.end(),
-                               [&](const Cell& cell) { return cell.text.starts_with(mark); });
-        });
-    };
-    std::vector<std::string> entries;
-    if (shows("~")) entries.emplace_back("~ an estimate that errs low");
-    if (shows("≥")) entries.emplace_back("≥ at least this much");
-    return join(entries, ", ");
-}
-
 bool has_gpu(const Inventory& inventory) {
     return !inventory.devices.empty() && inventory.devices.front().is_gpu();
-}
-
-std::string age_text(std::int64_t seconds) {
-    constexpr std::pair<std::int64_t, std::string_view> units[] = {{86400, "days"}, {3600, "h"}, {60, "min"}};
-    for (const auto& [length, name] : units) {
-        if (seconds >= 2 * length) return wg::format("{} {}", seconds / length, name);
-    }
-    return wg::format("{} s", seconds);
 }
 
 }  // namespace
@@ -176,6 +155,19 @@ Row list_row(const Device& device) {
             state_of(device)};
 }
 
+std::string render_legend(const std::vector<Row>& rows, const Style& style) {
+    const auto shows = [&](std::string_view mark) {
+        return std::any_of(rows.begin(), rows.end(), [&](const Row& row) {
+            return std::any_of(row.begin(), row.end(),
+                               [&](const Cell& cell) { return cell.text.starts_with(mark); });
+        });
+    };
+    std::vector<std::string> entries;
+    if (shows("~")) entries.emplace_back("~ an estimate that errs low");
+    if (shows("≥")) entries.emplace_back("≥ at least this much");
+    return entries.empty() ? "" : style.paint(Tint::dim, trim(style.wrap(join(entries, ", ")))) + '\n';
+}
+
 std::string render_list(const Inventory& inventory, bool all, const Style& style) {
     std::vector<const Device*> devices;
     for (const Device* device : listed_devices(inventory, all)) {
@@ -196,19 +188,26 @@ std::string render_list(const Inventory& inventory, bool all, const Style& style
     if (!rows.empty()) text += render_table(list_columns(), rows, style) + '\n';
     text += render_notes(inventory, devices, style);
     if (!inventory.replayed || !inventory.host.empty()) text += style.wrap(host_line(inventory), 2);
-    if (const std::string marks = legend(rows); !marks.empty())
-        text += style.paint(Tint::dim, trim(style.wrap(marks))) + '\n';
+    text += render_legend(rows, style);
     if (inventory.replayed) text += style.wrap(replay_notice(inventory));
     return text;
+}
+
+std::string age_of(std::int64_t time) {
+    const std::int64_t now = std::time(nullptr);
+    const std::int64_t seconds = now - std::clamp<std::int64_t>(time, 0, now);
+    constexpr std::pair<std::int64_t, std::string_view> units[] = {{86400, "days"}, {3600, "h"}, {60, "min"}};
+    for (const auto& [length, name] : units) {
+        if (seconds >= 2 * length) return wg::format("{} {}", seconds / length, name);
+    }
+    return wg::format("{} s", seconds);
 }
 
 std::string replay_notice(const Inventory& inventory) {
     if (!inventory.time) return "Replayed from a report; not this machine now.";
     const std::string_view host = inventory.host.text(Key::host_name);
-    const std::int64_t now = std::time(nullptr);
     return wg::format("Replayed from a recording{}, made {} ago; not this machine now.",
-                      host.empty() ? "" : " of " + printable(host),
-                      age_text(now - std::clamp<std::int64_t>(*inventory.time, 0, now)));
+                      host.empty() ? "" : " of " + printable(host), age_of(*inventory.time));
 }
 
 }  // namespace wg

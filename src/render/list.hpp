@@ -13,10 +13,14 @@ std::vector<const Device*> listed_devices(const Inventory& inventory, bool all);
 
 std::vector<Column> list_columns();
 Row list_row(const Device& device);
+// What the marks in the rows mean, if they have any.
+std::string render_legend(const std::vector<Row>& rows, const Style& style);
 
 // The table, its notes and the host's memory.
 std::string render_list(const Inventory& inventory, bool all, const Style& style);
 
+// "3 min", for a time in seconds since 1970.
+std::string age_of(std::int64_t time);
 // "Replayed from a recording of node7, made 3 min ago; not this machine now."
 std::string replay_notice(const Inventory& inventory);
 

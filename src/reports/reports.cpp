@@ -94,6 +94,22 @@ std::string_view why_unrecognised(std::string_view text) {
     return "it is binary, or UTF-16 or UTF-32 without a byte order mark, which must be saved as UTF-8";
 }
 
+std::vector<ForeignLabel> foreign_labels() {
+    std::vector<ForeignLabel> labels;
+    for (const Format* format : formats) {
+        for (const Label& label : format->labels) {
+            std::string text(label.text.substr(0, label.text.find_last_not_of(':') + 1));
+            if (const auto arrow = text.find(" > "); arrow != std::string::npos) {
+                // A heading alone stands for the first value under it.
+                labels.push_back({format->tool, text.substr(0, arrow), label.key});
+                text.erase(arrow, 2);
+            }
+            labels.push_back({format->tool, std::move(text), label.key});
+        }
+    }
+    return labels;
+}
+
 }  // namespace
 
 Result<Snapshot> read(std::string_view text) {
@@ -130,16 +146,22 @@ std::string_view readable_kinds() {
            "with its header), deviceQuery, nvaccelinfo, pgaccelinfo, rocminfo, vulkaninfo and lspci";
 }
 
-std::vector<ForeignLabel> foreign_labels() {
-    std::vector<ForeignLabel> labels;
-    for (const Format* format : formats) {
-        for (const Label& label : format->labels) {
-            std::string text(label.text.substr(0, label.text.find_last_not_of(':') + 1));
-            if (const auto arrow = text.find(" > "); arrow != std::string::npos) text.erase(arrow, 2);
-            labels.push_back({format->tool, std::move(text), label.key});
-        }
+std::optional<ForeignLabel> find_label(std::string_view typed) {
+    typed = trim(typed);
+    // The longest label wins. Then case counts: clinfo and accelinfo differ only in that.
+    std::optional<ForeignLabel> best;
+    std::pair<std::size_t, bool> best_fit;
+    const std::string lowered = lower(typed);
+    for (ForeignLabel& label : foreign_labels()) {
+        const auto value = after(lowered, lower(label.text));
+        const bool is_only_a_value =
+            value && (value->empty() || is_digit(value->front()) || value->front() == '[');
+        const std::pair fit(label.text.size(), typed.starts_with(label.text));
+        if (!is_only_a_value || fit <= best_fit) continue;
+        best_fit = fit;
+        best = std::move(label);
     }
-    return labels;
+    return best;
 }
 
 }  // namespace wg::reports

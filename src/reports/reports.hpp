@@ -1,8 +1,8 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "base/result.hpp"
 #include "model/snapshot.hpp"
@@ -23,7 +23,7 @@ struct ForeignLabel {
     Key key;
 };
 
-// What the tools call our keys.
-std::vector<ForeignLabel> foreign_labels();
+// The key that a tool's label stands for. It may be typed in any case, with its colon or its value after it.
+std::optional<ForeignLabel> find_label(std::string_view typed);
 
 }  // namespace wg::reports

@@ -16,6 +16,16 @@
 namespace wg::platform {
 namespace {
 
+// Gives the error's number, EFBIG once `take` has had enough, or 0.
+int read_pieces(int descriptor, const std::function<bool(std::string_view)>& take) {
+    char chunk[16 * KiB];
+    while (true) {
+        const ssize_t count = TEMP_FAILURE_RETRY(::read(descriptor, chunk, sizeof chunk));
+        if (count <= 0) return count == 0 ? 0 : errno;
+        if (!take({chunk, static_cast<std::size_t>(count)})) return EFBIG;
+    }
+}
+
 // Gives the error's number, EFBIG past the limit, or 0.
 int read_to_end(int descriptor, std::size_t limit, std::string& bytes) {
     struct stat status {};
@@ -23,25 +33,32 @@ int read_to_end(int descriptor, std::size_t limit, std::string& bytes) {
         if (static_cast<std::size_t>(status.st_size) > limit) return EFBIG;
         bytes.reserve(static_cast<std::size_t>(status.st_size));
     }
-    char chunk[16 * KiB];
-    while (bytes.size() <= limit) {
-        const ssize_t count = TEMP_FAILURE_RETRY(::read(descriptor, chunk, sizeof chunk));
-        if (count <= 0) return count == 0 ? 0 : errno;
-        bytes.append(chunk, static_cast<std::size_t>(count));
-    }
-    return EFBIG;
+    return read_pieces(descriptor,
+                       [&](std::string_view piece) { return bytes.append(piece).size() <= limit; });
 }
+
+Descriptor open_input(const std::string& path) {
+    return Descriptor(path == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                  : ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY));
+}
+
+std::string input_name(const std::string& path) { return path == "-" ? "standard input" : printable(path); }
 
 }  // namespace
 
+Result<> read_in_pieces(const std::string& path, const std::function<bool(std::string_view)>& take) {
+    const Descriptor file = open_input(path);
+    const int error = file ? read_pieces(file.get(), take) : errno;
+    if (error == 0 || error == EFBIG) return {};
+    return fail(Failure::invalid, "cannot read {}: {}", input_name(path), error_text(error));
+}
+
 Result<std::string> read_file(const std::string& path, std::size_t limit) {
-    const bool is_input = path == "-";
-    const Descriptor file(is_input ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                                   : ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY));
+    const Descriptor file = open_input(path);
     std::string bytes;
     const int error = file ? read_to_end(file.get(), limit, bytes) : errno;
     if (error == 0) return bytes;
-    const std::string name = is_input ? "standard input" : printable(path);
+    const std::string name = input_name(path);
     if (error == EFBIG) {
         return fail(Failure::invalid, "{} is larger than the limit of {}", name,
                     format_bytes(static_cast<std::int64_t>(limit)));

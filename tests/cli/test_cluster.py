@@ -1,0 +1,155 @@
+"""--from with the recordings of many hosts."""
+
+import itertools
+import json
+import re
+import shutil
+import time
+
+import pytest
+from support import COMMAND, ROOT, GiB, gpu
+
+
+@pytest.fixture
+def node(machine):
+    def build(name, *gpus, **options):
+        built = machine(*gpus, **options)
+        built.write({"proc/sys/kernel/hostname": name})
+        return built
+
+    return build
+
+
+@pytest.fixture
+def recordings(node):
+    nodes = [node("node10", "H100", "H100"), node("node9", gpu("K40", used=GiB)), node("login")]
+    return [each.run("record").ok().stdout for each in nodes]
+
+
+@pytest.fixture
+def ask(machine):
+    here = machine()
+    return lambda stream, *arguments: here.run("--from", "-", *arguments, stdin="".join(stream))
+
+
+def gpus_by_host(outcome):
+    documents = [json.loads(line) for line in outcome.ok().lines]
+    return [(each["host"]["name"], len(each["devices"])) for each in documents]
+
+
+EVERY_HOST = [("login", 0), ("node9", 1), ("node10", 2)]
+
+
+def test_files_a_folder_and_a_stream_give_one_document_a_line_in_the_hosts_order(
+    machine, recordings, ask, tmp_path
+):
+    (tmp_path / "nodes").mkdir()
+    files = [tmp_path / "nodes" / f"{number}.jsonl" for number in range(3)]
+    for file, recording in zip(files, recordings, strict=True):
+        file.write_text(recording)
+    (tmp_path / "nodes" / ".hidden").write_text("not a recording")
+    here = machine()
+    for done in (
+        here.run("--json", *[word for file in files for word in ("--from", file)]),
+        here.run("--json", "--from", tmp_path / "nodes"),
+        ask(recordings, "--json"),
+    ):
+        assert (gpus_by_host(done), done.stderr) == (EVERY_HOST, "")
+
+
+def test_every_row_has_its_host_and_age(recordings, ask):
+    recordings[1] = re.sub(r'"time":\d+', f'"time":{int(time.time()) - 3 * 3600 - 60}', recordings[1])
+    rows = ask(recordings).ok().lines
+    assert re.fullmatch(r"login +no GPU .* \d+ s", rows[1])
+    assert re.fullmatch(r"node9 +0 +Tesla K40.* 3 h", rows[2])
+    assert re.fullmatch(r"node10 +1 +NVIDIA H100.* \d+ s", rows[4])
+    assert "3 hosts with 3 GPUs" in rows[-1]
+
+
+def test_get_names_the_host_on_each_line_and_a_host_without_a_gpu_is_no_failure(recordings, ask):
+    done = ask(recordings, "get", "compute_capability").ok()
+    assert done.lines == ["node9: 3.5", "node10: 9.0", "node10: 9.0"]
+    assert "login: no GPU was found" in done.stderr
+    assert ask(recordings, "get", "name", "mi300").status == 1
+    assert gpus_by_host(ask(recordings, "get", "name", "k40", "--json")) == [("node9", 1)]
+
+
+def test_bad_usage_is_said_once(recordings, ask):
+    done = ask(recordings, "get", "memory.fre")
+    assert (done.status, done.stderr.count("memory.free")) == (2, 1)
+
+
+def test_a_bad_recording_is_named_and_the_rest_count(recordings, ask):
+    recordings[0] = recordings[0][: len(recordings[0]) // 2]
+    done = ask(recordings, "--json")
+    assert gpus_by_host(done) == EVERY_HOST[:2]
+    assert re.search("left out standard input: the recording of node10 .*cut short", done.stderr)
+    assert ask(recordings[:1]).status == 2
+
+
+def test_a_file_that_is_no_recording_is_named_and_the_rest_count(machine, recordings, tmp_path):
+    (tmp_path / "nodes").mkdir()
+    (tmp_path / "nodes/all").write_text("".join(recordings))
+    (tmp_path / "nodes/node4").write_text("ssh: connect to host node4 port 22: No route to host\n")
+    shutil.copy(ROOT / "tests/reports/fixtures/smi.csv", tmp_path / "nodes")
+    done = machine().run("--from", tmp_path / "nodes", "--json")
+    assert gpus_by_host(done) == EVERY_HOST
+    assert "nodes/node4" in done.stderr
+    assert "smi.csv: it is another tool's report" in done.stderr
+
+
+def test_the_newest_recording_of_a_host_counts(node, ask):
+    busy = node("node1", "H100")
+    old = re.sub(r'"time":\d+', '"time":1000', busy.run("record").ok().stdout)
+    busy.set_used(0, 7 * GiB)
+    assert ask([busy.run("record").ok().stdout, old], "get", "memory.used").ok().lines == [
+        f"node1: {7 * GiB}"
+    ]
+
+
+def test_different_machines_with_one_name_both_count(node, ask):
+    stream = [node("localhost", *cards).run("record").ok().stdout for cards in (["H100"], ["H100", "K40"])]
+    assert sorted(gpus_by_host(ask(stream, "--json"))) == [("localhost", 1), ("localhost", 2)]
+
+
+def test_a_command_for_one_machine_says_so(recordings, ask):
+    done = ask(recordings, "record")
+    assert done.status == 2
+    assert "this needs one machine, and there are recordings of 3" in done.stderr
+
+
+def test_lines_that_srun_labels_and_mixes_are_sorted_out(recordings, ask):
+    labelled = [
+        [f"{rank}: {line}" for line in text.splitlines(keepends=True)] for rank, text in enumerate(recordings)
+    ]
+    stream = itertools.chain.from_iterable(itertools.zip_longest(*labelled, fillvalue="srun: waiting\n"))
+    assert gpus_by_host(ask(stream, "--json")) == EVERY_HOST
+    assert max(len(line) for text in recordings for line in text.splitlines()) < 1000
+
+
+@pytest.mark.skipif(not shutil.which("mpirun"), reason="mpirun is not installed")
+@pytest.mark.parametrize("options", [[], ["--tag-output"]], ids=["plain", "tagged"])
+def test_recordings_survive_mpirun(node, ask, tmp_path, options):
+    ranks = 8
+    large = node("nodeN", *["H100"] * 8)
+    # The tasks are recorded first, so that they all write at once and their output is really mixed.
+    for rank in range(ranks):
+        large.write({"proc/sys/kernel/hostname": f"node{rank}"})
+        (tmp_path / f"rank{rank}").write_text(large.run("record").ok().stdout)
+    launch = [
+        "mpirun",
+        "--allow-run-as-root",
+        "--oversubscribe",
+        "--mca",
+        "plm",
+        "isolated",
+        "-np",
+        ranks,
+        *options,
+    ]
+    mixed = large.execute(*launch, "sh", "-c", f"cat {tmp_path}/rank$OMPI_COMM_WORLD_RANK").ok().stdout
+    done = ask(mixed, "--json")
+    assert (gpus_by_host(done), done.stderr) == ([(f"node{rank}", 8) for rank in range(ranks)], "")
+    assert gpus_by_host(ask(large.execute(*launch, COMMAND, "record").ok().stdout, "--json")) == [
+        ("node7", 8)
+    ]

@@ -1,0 +1,150 @@
+"""--from with what other tools print."""
+
+import csv
+import shutil
+from collections import defaultdict
+
+import pytest
+from support import ROOT, SAMPLES, GiB, MiB, run
+
+FIXTURES = ROOT / "tests" / "reports" / "fixtures"
+REPORTS = SAMPLES / "reports"
+needs_samples = pytest.mark.skipif(not REPORTS.is_dir(), reason=f"the real reports are not at {REPORTS}")
+
+
+def expectations():
+    by_file = defaultdict(list)
+    if REPORTS.is_dir():
+        with open(REPORTS / "expected.tsv", encoding="utf-8") as table:
+            for row in csv.DictReader(table, delimiter="\t"):
+                by_file[row.pop("file")].append(row)
+    return by_file
+
+
+def as_row(device):
+    """A device as expected.tsv has it, where an empty cell means that the report does not say."""
+    cells = {
+        "kind": device["kind"],
+        "name": device["name"],
+        "memory_total_bytes": device["memory"]["total"],
+        "memory_free_bytes": device["memory"]["free"],
+        "compute_capability": device.get("compute_capability"),
+        "pci": device["pci"],
+    }
+    return tuple("" if value is None else str(value) for value in cells.values())
+
+
+@needs_samples
+@pytest.mark.parametrize(("name", "rows"), expectations().items(), ids=list(expectations()))
+def test_a_real_report_gives_its_devices_and_nothing_else(machine, name, rows):
+    devices = machine().run("--from", REPORTS / name, "--all", "--json").ok().json["devices"]
+    assert sorted(map(as_row, devices)) == sorted(tuple(row.values())[1:] for row in rows)
+
+
+PITCAIRN = pytest.param(
+    REPORTS / "clinfo/amd-app-pitcairn.txt", REPORTS / "lspci/v-pitcairn.txt", marks=needs_samples
+)
+
+
+@pytest.mark.parametrize(
+    ("clinfo", "lspci"), [PITCAIRN, (FIXTURES / "clinfo-amd.txt", FIXTURES / "lspci.txt")]
+)
+def test_opencl_may_use_3_gib_and_the_256m_region_is_not_memory(machine, clinfo, lspci):
+    here, both = machine(), ("--from", clinfo, "--from", lspci)
+    (card,) = (
+        each for each in here.run(*both, "show", "--json").ok().json["devices"] if each["vendor"] == "amd"
+    )
+    assert (card["opencl"]["global_memory"], card["opencl"]["max_allocation"]) == (3 * GiB, GiB)
+    assert (card["memory"]["total"], card["details"]["memory.total"]["quality"]) == (3 * GiB, "at_least")
+    assert card["pci_window"] == 256 * MiB
+    listed = here.run(*both).ok().stdout
+    assert "OpenCL may use 3.0 GiB, 1.0 GiB a buffer; the card may hold more" in listed
+    assert "256 MiB PCI region is an address window, and not its memory" in listed
+
+
+def test_reports_of_one_machine_merge(machine):
+    files = [
+        word
+        for name in ("smi-q.txt", "smi.csv", "devicequery.txt", "clinfo.txt")
+        for word in ("--from", FIXTURES / name)
+    ]
+    devices = machine().run(*files, "show", "--json").ok().json["devices"]
+    assert [device["name"] for device in devices] == ["NVIDIA A30", "Tesla T4", "AMD Instinct MI210"]
+    a30 = devices[0]
+    assert (a30["memory"]["total"], a30["cuda"]["warp_size"], a30["opencl"]["compute_units"]) == (
+        24 * GiB,
+        32,
+        56,
+    )
+    assert [partition["memory"]["total"] for partition in a30["partitions"]] == [11968 * MiB]
+
+
+def test_a_report_with_no_address_is_not_merged_by_name(machine):
+    done = machine().run("--from", FIXTURES / "accelinfo.txt", "--from", FIXTURES / "smi.csv", "--json").ok()
+    assert len(done.json["devices"]) == 3
+    assert "accelinfo gives a GPU no PCI address or UUID" in done.stderr
+
+
+def test_what_a_report_cannot_tell_is_unknown_with_the_reason(machine):
+    done = machine().run("--from", FIXTURES / "smi-table.txt", "get", "memory.free", "1")
+    assert (done.status, done.stdout) == (3, "unknown\n")
+    assert "`nvidia-smi -q` tells it" in done.stderr
+
+
+def test_a_report_cut_short_gives_what_it_holds_with_a_warning(machine):
+    text = (FIXTURES / "smi-q.txt").read_text()
+    done = machine().run("--from", "-", "get", "name", stdin=text[: text.index("GPU 00000000:AF")]).ok()
+    assert done.lines == ["NVIDIA A30"]
+    assert "standard input: the output of nvidia-smi seems cut short: it holds 1 of 2 GPUs" in done.stderr
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_saved_on_windows_is_read(machine, tmp_path, encoding):
+    (tmp_path / "saved").write_text((FIXTURES / "smi.csv").read_text(), encoding=encoding, newline="\r\n")
+    assert machine().get("memory.total", "t4", "--from", tmp_path / "saved") == str(15 * GiB)
+
+
+def test_an_unrecognised_file_is_refused_by_name_even_beside_a_good_one(machine, tmp_path):
+    (tmp_path / "letter.txt").write_text("Dear all,\n")
+    done = machine().run("--from", FIXTURES / "smi.csv", "--from", tmp_path / "letter.txt")
+    assert (done.status, done.stdout) == (2, "")
+    assert "letter.txt" in done.stderr
+    assert "clinfo" in done.stderr
+
+
+def test_a_report_over_64_mib_is_refused(machine, tmp_path):
+    shutil.copy(FIXTURES / "smi.csv", tmp_path / "large")
+    with open(tmp_path / "large", "r+b") as large:
+        large.truncate(64 * MiB + 1)
+    done = machine().run("--from", tmp_path / "large")
+    assert done.status == 2
+    assert "64 MiB" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("label", "key"),
+    [
+        ("Global memory size", "opencl.global_memory"),
+        ("Global Memory Size:", "cuda.global_memory"),
+        ("device revision number", "compute_capability"),
+        ("FB Memory Usage", "memory.total"),
+        ("maxMemoryAllocationSize", "vulkan.max_allocation"),
+        ("CL_DEVICE_MAX_MEM_ALLOC_SIZE", "opencl.max_allocation"),
+    ],
+)
+def test_explain_takes_other_tools_labels(machine, label, key):
+    assert [row["name"] for row in machine().run("explain", label, "--json").ok().json["keys"]] == [key]
+
+
+@pytest.mark.parametrize(
+    "command", ["clinfo", "clinfo --raw", "clinfo --json", "vulkaninfo", "vulkaninfo --summary"]
+)
+def test_the_installed_tools_are_read(machine, command):
+    printed = run(*command.split()) if shutil.which(command.split()[0]) else None
+    if not printed or "CPU" not in printed.stdout.replace("CL_DEVICE_TYPE_CPU)", ""):
+        pytest.skip(f"{command} or its CPU driver is not installed")
+    done = machine().run("--from", "-", "--all", "--json", stdin=printed.stdout).ok()
+    processor = next(device for device in done.json["devices"] if device["kind"] == "cpu")
+    assert processor["name"] in printed.stdout
+    assert "--summary" in command or str(processor["memory"]["total"]) in printed.stdout
+    assert done.stderr == ""

@@ -1,0 +1,131 @@
+#include "recording/stream.hpp"
+
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <random>
+
+#include "base/bytes.hpp"
+#include "base/text.hpp"
+#include "recording/recording.hpp"
+
+namespace wg {
+namespace {
+
+// Alike in all but their figures, as a cluster's nodes are, so that the parts of two lines often make JSON.
+Snapshot cluster_node(int number) {
+    Report host{Source::host};
+    host.host.set(Key::host_name, wg::format("node{}", number));
+    Report nvml{Source::nvml};
+    for (int index = 0; index < 8; ++index) {
+        Observation& gpu = nvml.devices.emplace_back();
+        for (const KeyInfo& row : all_keys()) {
+            if (row.unit == Unit::bytes) gpu.facts.set(row.key, 20 * GiB + number * MiB + index);
+        }
+        gpu.processes.emplace(20, Process{number, MiB, "someone", "python, {\"whichgpu\": x"});
+    }
+    return {.time = 1'700'000'000, .reports = {host, nvml}};
+}
+
+struct Launch {
+    std::vector<Snapshot> nodes;
+    std::vector<std::string> outputs;
+
+    explicit Launch(int count) {
+        for (int number = 0; number < count; ++number) {
+            outputs.push_back(
+                write_recording(nodes.emplace_back(cluster_node(number)), wg::format("n{}", number)));
+        }
+    }
+
+    // Takes pieces of the tasks' output in random order, as a launcher does.
+    [[nodiscard]] std::string mixed(unsigned seed, std::size_t shortest, std::size_t longest,
+                                    bool tagged = false) const {
+        std::mt19937 random(seed);
+        std::vector<std::string_view> left(outputs.begin(), outputs.end());
+        std::string stream;
+        while (std::any_of(left.begin(), left.end(), [](auto rest) { return !rest.empty(); })) {
+            const std::size_t task = random() % left.size();
+            const std::string_view piece =
+                left[task].substr(0, shortest + random() % (longest - shortest + 1));
+            for (std::size_t i = 0; i < piece.size(); ++i) {
+                if (tagged && (i == 0 || piece[i - 1] == '\n')) stream += wg::format("[1,{}]<stdout>:", task);
+                stream += piece[i];
+            }
+            left[task].remove_prefix(piece.size());
+        }
+        return stream;
+    }
+
+    // The faults. Whatever is read must be exactly one of the nodes.
+    [[nodiscard]] std::vector<std::string> faults_in(std::string_view text) const {
+        RecordingStream stream;
+        stream.add(text);
+        std::vector<std::string> faults;
+        std::size_t good = 0;
+        for (const Result<Snapshot>& read : stream.finish()) {
+            if (!read) faults.push_back(read.error().message);
+            if (read) good += 1;
+            EXPECT_TRUE(!read || std::count(nodes.begin(), nodes.end(), *read) == 1);
+        }
+        EXPECT_GE(good + faults.size(), nodes.size());
+        return faults;
+    }
+};
+
+TEST(Stream, LinesAreShortEnoughForEveryLauncher) {
+    const Launch launch(1);
+    for (const std::string_view line : split(launch.outputs[0], '\n')) EXPECT_LE(line.size(), 500U);
+}
+
+TEST(Stream, LinesTornAnywhereAreMended) {
+    const Launch launch(4);
+    for (unsigned seed = 0; seed < 12; ++seed) {
+        EXPECT_THAT(launch.faults_in(launch.mixed(seed, 512, seed < 2 ? 512 : 1024, seed % 2)),
+                    testing::IsEmpty())
+            << seed;
+    }
+}
+
+TEST(Stream, PiecesTooSmallToMendGiveFaultsAndNoFalseValue) {
+    const Launch launch(3);
+    for (unsigned seed = 0; seed < 4; ++seed)
+        EXPECT_FALSE(launch.faults_in(launch.mixed(seed, 20, 400)).empty());
+}
+
+TEST(Stream, LabelsAndOtherOutputArePassedOver) {
+    const Launch launch(2);
+    const auto first = split(launch.outputs[0], '\n');
+    const auto second = split(launch.outputs[1], '\n');
+    std::string text = "srun: job 17 has been allocated resources\n";
+    for (std::size_t i = 0; i + 1 < first.size(); ++i) {
+        // srun --label ends a piece of a long line as if it were a line.
+        text += wg::format(" 0: {}\n[1] {}\x1b[0m \r\nwarning: {{x}}\n 0: {}\n", first[i].substr(0, 30),
+                           second.at(i), first[i].substr(30));
+    }
+    EXPECT_THAT(launch.faults_in(text), testing::IsEmpty());
+}
+
+TEST(Stream, ARecordingCutShortIsNamedAndTheNextCounts) {
+    const Launch launch(2);
+    EXPECT_THAT(launch.faults_in(launch.outputs[0].substr(0, 3001) + launch.outputs[1]),
+                testing::ElementsAre(
+                    testing::AllOf(testing::HasSubstr("of node0"), testing::HasSubstr("cut short"))));
+}
+
+TEST(Stream, AMissingLineIsNoticed) {
+    Launch launch(1);
+    std::string& text = launch.outputs[0];
+    const auto start = text.find('\n', 2000);
+    text.erase(start, text.find('\n', start + 1) - start);
+    EXPECT_THAT(launch.faults_in(text), testing::ElementsAre(testing::HasSubstr("lines are missing")));
+}
+
+TEST(Stream, ARecordingChangedByHandIsRead) {
+    std::string text = Launch(1).outputs[0];
+    text.replace(text.find("\"node0"), 6, "\"renamed");
+    EXPECT_EQ(host_of(read_recording(text).value()), "renamed");
+}
+
+}  // namespace
+}  // namespace wg
