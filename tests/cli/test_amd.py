@@ -123,11 +123,16 @@ def test_use_on_one_partition_does_not_count_against_the_others(machine):
 
 def test_ps_lists_the_processes_that_hold_memory(machine):
     box = install_amd(machine(amd("MI210", kfd_processes=[{4242: 3 * GiB, 4243: 0}])))
-    client = (
-        f"drm-pdev:\t{box.gpus[0]['pci']}\ndrm-client-id:\t{{}}\ndrm-memory-vram:\t{{}} KiB\ndrm-memory-gtt:\t9 MiB"
+    client = f"drm-pdev:\t{box.gpus[0]['pci']}\ndrm-client-id:\t{{}}\ndrm-memory-vram:\t{{}} KiB\ndrm-memory-gtt:\t9 MiB"
+    box.write(
+        {"proc/4242/fdinfo/5": client.format(1, 1024), "proc/5000/fdinfo/7": client.format(2, 700 * 1024)}
     )
-    box.write({"proc/4242/fdinfo/5": client.format(1, 1024), "proc/5000/fdinfo/7": client.format(2, 700 * 1024)})
-    box.write({"proc/5000/fdinfo/8": client.format(2, 700 * 1024), "proc/5001/fdinfo/7": client.format(2, 700 * 1024)})
+    box.write(
+        {
+            "proc/5000/fdinfo/8": client.format(2, 700 * 1024),
+            "proc/5001/fdinfo/7": client.format(2, 700 * 1024),
+        }
+    )
     listing = box.run("ps").ok().stdout
     assert re.search(r"4242 .*3\.0 GiB", listing)
     assert re.search(r"5000 .*700 MiB", listing)
@@ -188,7 +193,10 @@ def test_every_hip_release_gives_the_same_properties(three, release):
 @pytest.mark.parametrize("sources", ["sysfs,kfd,hip", "hip"])
 def test_hips_views_of_partitions_join_the_partitions(machine, with_functions, sources):
     box = install_amd(machine(amd("MI300X", partitions=3, unique_id=IDS[0], pci="0000:05:00.0")))
-    seen = [view | {"pci": f"0000:05:00.{n if with_functions else 0}"} for n, view in enumerate(box.description["hip"])]
+    seen = [
+        view | {"pci": f"0000:05:00.{n if with_functions else 0}"}
+        for n, view in enumerate(box.description["hip"])
+    ]
     [card] = devices(install_hip(box, devices=seen), "--sources", sources)
     assert [(part["hip"]["index"], part["hip"]["warp_size"]) for part in card["partitions"]] == [
         (n, 64) for n in range(3)
@@ -200,7 +208,11 @@ def test_under_wsl_one_processs_use_is_not_passed_off_as_the_devices(machine):
     box = install_hip(machine(), devices=[amd("R9700", used=20 * GiB, pci="0000:03:00.0")])
     box.write({"dev/dxg": ""})
     [card] = devices(box)
-    assert (card["memory"]["total"], card["memory"]["used"], card["memory"]["free"]) == (32624 * MiB, None, None)
+    assert (card["memory"]["total"], card["memory"]["used"], card["memory"]["free"]) == (
+        32624 * MiB,
+        None,
+        None,
+    )
     assert (card["architecture"], card["hip"]["index"]) == (None, 0)
     assert "hipMemGetInfo" not in box.called("hip")
 
@@ -213,8 +225,14 @@ def test_nonsense_from_hip_is_unknown(three):
 
 def test_a_suspended_card_is_left_asleep(machine):
     box = install_hip(install_amd(machine(amd("R9700", suspended=True, sysfs={"gpu_busy_percent": 5}))))
-    sysroot.write_files(box.sysroot / "sys/bus/pci/devices" / box.gpus[0]["pci"], {"hwmon/hwmon2/temp1_input": 40000})
+    sysroot.write_files(
+        box.sysroot / "sys/bus/pci/devices" / box.gpus[0]["pci"], {"hwmon/hwmon2/temp1_input": 40000}
+    )
     assert "suspended" in box.run("list").ok().stdout
     [card] = box.run("--json").ok().json["devices"]
-    assert (card["memory"]["total"], card.get("utilization"), card.get("temperature")) == (32624 * MiB, None, None)
+    assert (card["memory"]["total"], card.get("utilization"), card.get("temperature")) == (
+        32624 * MiB,
+        None,
+        None,
+    )
     assert box.called("hip") == set()

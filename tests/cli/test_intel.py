@@ -4,7 +4,15 @@ import re
 
 import pytest
 from support import GiB, MiB
-from support.vendors import ANV, add_vulkan_driver, heap, install_intel, install_level_zero, intel, render_node
+from support.vendors import (
+    ANV,
+    add_vulkan_driver,
+    heap,
+    install_intel,
+    install_level_zero,
+    intel,
+    render_node,
+)
 
 
 def devices(box, *arguments, **options):
@@ -101,7 +109,13 @@ def test_an_npu_is_no_gpu(machine):
 
 @pytest.mark.parametrize(
     ("mask", "indices"),
-    [("", [0, 1, 2]), ("2,0", [0, None, 1]), ("7,1", [None, 0, None]), ("1.0", [None, 0, None]), ("9", [None] * 3)],
+    [
+        ("", [0, 1, 2]),
+        ("2,0", [0, None, 1]),
+        ("7,1", [None, 0, None]),
+        ("1.0", [None, 0, None]),
+        ("9", [None] * 3),
+    ],
 )
 def test_the_mask_filters_and_does_not_reorder(machine, mask, indices):
     box = install_level_zero(install_intel(machine(*[intel("A770")] * 3)))
@@ -114,6 +128,9 @@ def test_the_mask_filters_and_does_not_reorder(machine, mask, indices):
 def test_tiles_are_partitions_under_the_flat_hierarchy(machine):
     box = install_level_zero(install_intel(machine(*[intel("Max 1550", used=2 * GiB, tiles=2)] * 2)))
     found = devices(box, env={"ZE_AFFINITY_MASK": "3"})
-    assert [(card["visible"], card["memory"]["total"]) for card in found] == [(False, 128 * GiB), (True, 128 * GiB)]
+    assert [(card["visible"], card["memory"]["total"]) for card in found] == [
+        (False, 128 * GiB),
+        (True, 128 * GiB),
+    ]
     assert [tile["level_zero"].get("index") for tile in with_partitions(found)] == [None, None, None, 0]
     assert found[1]["partitions"][1]["memory"]["free"] == 63 * GiB

@@ -39,7 +39,10 @@ def test_an_instance_is_picked_and_never_its_gpu(divided):
 
 def test_a_mask_names_an_instance_by_its_uuid(divided):
     [card] = devices(divided, env={"CUDA_VISIBLE_DEVICES": instance_ids(divided)[1]})
-    assert [(part["visible"], part["cuda"].get("index")) for part in card["partitions"]] == [(False, None), (True, 0)]
+    assert [(part["visible"], part["cuda"].get("index")) for part in card["partitions"]] == [
+        (False, None),
+        (True, 0),
+    ]
 
 
 def test_a_container_with_one_instance_need_not_read_its_parent(machine):
@@ -64,7 +67,9 @@ def test_unified_memory_follows_what_the_host_can_spare(machine):
 @pytest.mark.parametrize("has_nvml", [False, True])
 def test_a_jetson_is_on_no_bus_and_has_one_id(machine, has_nvml):
     digits = "5c1e7d9a-0b7e-5a41-9d3c-2f6a8b4e1c70"
-    orin = gpu("GB10", name="Orin", pci="0000:00:00.0", uuid=digits, total=30 * GiB, compute_capability=[8, 7])
+    orin = gpu(
+        "GB10", name="Orin", pci="0000:00:00.0", uuid=digits, total=30 * GiB, compute_capability=[8, 7]
+    )
     box = machine(orin, nvml=has_nvml, opencl=False, sysfs=False)
     box.set_host_memory(total=30 * GiB, available=20 * GiB)
     [chip] = devices(box)
@@ -81,7 +86,11 @@ def test_under_wsl_the_card_is_listed_once_and_microsofts_adapter_is_no_gpu(mach
     heaps = [heap(24 * GiB, budget=23 * GiB, usage=10 * MiB)]
     add_vulkan_driver(box, "dzn", DOZEN, box.gpus[0] | {"pci": None, "uuid": "77" * 16, "heaps": heaps})
     [card] = devices(box)
-    assert (card["memory"]["used"], card["vulkan"]["driver"], card["id"]) == (3 * GiB, "dzn", box.gpus[0]["uuid"])
+    assert (card["memory"]["used"], card["vulkan"]["driver"], card["id"]) == (
+        3 * GiB,
+        "dzn",
+        box.gpus[0]["uuid"],
+    )
 
 
 @pytest.mark.parametrize("command", [["list"], ["--json"], ["metrics"]])
@@ -100,7 +109,9 @@ def test_a_card_that_no_gpu_driver_holds_is_listed_and_never_picked(machine, dri
     assert picked(box) == box.gpus[1]["uuid"]
 
 
-@pytest.mark.parametrize(("vendor", "device"), [(0x1A03, 0x2000), (0x102B, 0x0536), (0x1AF4, 0x1050), (0x1002, 0x515E)])
+@pytest.mark.parametrize(
+    ("vendor", "device"), [(0x1A03, 0x2000), (0x102B, 0x0536), (0x1AF4, 0x1050), (0x1002, 0x515E)]
+)
 def test_a_bmc_or_virtual_screen_is_a_display_and_never_picked(machine, vendor, device):
     box = machine({"vendor_id": vendor, "device_id": device, "class": 0x030000, "driver": "some-drm"})
     assert [found["kind"] for found in devices(box, "--all")] == ["display"]

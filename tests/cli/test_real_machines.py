@@ -76,7 +76,12 @@ def test_an_apu_with_a_full_carve_out_still_has_its_shared_memory(real):
 
 @pytest.mark.parametrize(
     ("name", "integrated"),
-    [("amd-phoenix-apu", "true"), ("amd-rx580", "false"), ("amd-rx6900xt", "false"), ("intel-alderlake-igpu", "true")],
+    [
+        ("amd-phoenix-apu", "true"),
+        ("amd-rx580", "false"),
+        ("amd-rx6900xt", "false"),
+        ("intel-alderlake-igpu", "true"),
+    ],
 )
 def test_files_alone_tell_an_integrated_gpu_from_a_card(real, name, integrated):
     assert real(name).get("integrated", "--sources", "sysfs") == integrated
@@ -84,7 +89,11 @@ def test_files_alone_tell_an_integrated_gpu_from_a_card(real, name, integrated):
 
 def test_sensors_come_in_degrees_and_watts(real):
     box = real("amd-rx6900xt")
-    files = {"gpu_busy_percent": 37, "hwmon/hwmon5/temp1_input": 56500, "hwmon/hwmon5/power1_average": 41000000}
+    files = {
+        "gpu_busy_percent": 37,
+        "hwmon/hwmon5/temp1_input": 56500,
+        "hwmon/hwmon5/power1_average": 41000000,
+    }
     sysroot.write_files(box.sysroot / "sys/bus/pci/devices/0000:0c:00.0", files)
     assert [float(box.get(key)) for key in ("utilization", "temperature", "power")] == [37, 56.5, 41]
 

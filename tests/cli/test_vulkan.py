@@ -9,7 +9,9 @@ import pytest
 from support import GiB, MiB
 from support.vendors import AMDVLK, NVIDIA_VULKAN, NVK, RADV, add_vulkan_driver, amd, heap, install_amd
 
-pytestmark = pytest.mark.skipif(not ctypes.util.find_library("vulkan"), reason="Vulkan's loader is not installed")
+pytestmark = pytest.mark.skipif(
+    not ctypes.util.find_library("vulkan"), reason="Vulkan's loader is not installed"
+)
 LAVAPIPE = next(Path("/usr/share/vulkan/icd.d").glob("lvp_icd*.json"), None)
 
 
@@ -114,7 +116,10 @@ def test_inside_the_caller_each_device_counts_once(machine):
     [
         ({}, ["home", "shared"]),
         ({"VK_ADD_DRIVER_FILES": "{root}/extra"}, ["extra", "home", "shared"]),
-        ({"VK_ICD_FILENAMES": "{root}/extra/extra_icd.json", "VK_ADD_DRIVER_FILES": "{root}/share"}, ["extra"]),
+        (
+            {"VK_ICD_FILENAMES": "{root}/extra/extra_icd.json", "VK_ADD_DRIVER_FILES": "{root}/share"},
+            ["extra"],
+        ),
         ({"VK_LOADER_DRIVERS_DISABLE": "HOME*"}, ["shared"]),
         ({"VK_LOADER_DRIVERS_DISABLE": "*", "VK_LOADER_DRIVERS_SELECT": "x,*ome_*"}, ["home"]),
     ],
@@ -129,12 +134,18 @@ def test_drivers_are_found_by_the_loaders_rules(machine, variables, drivers):
     assert [device["vulkan"]["driver"] for device in devices(box, env=changes)] == drivers
 
 
-@pytest.mark.skipif(not LAVAPIPE or not shutil.which("vulkaninfo"), reason="needs Mesa's lavapipe and vulkaninfo")
+@pytest.mark.skipif(
+    not LAVAPIPE or not shutil.which("vulkaninfo"), reason="needs Mesa's lavapipe and vulkaninfo"
+)
 def test_lavapipe_is_a_cpu_with_the_figures_that_vulkaninfo_prints(machine):
     box = machine()
     box.env["VK_DRIVER_FILES"] = str(LAVAPIPE)
     printed = box.execute("vulkaninfo").ok().stdout
     [found] = devices(box, "--all")
     assert (found["kind"], found["name"]) == ("cpu", re.search(r"deviceName\s*= (.*)", printed)[1])
-    assert found["vulkan"]["device_memory"] == int(re.search(r"memoryHeaps\[0\]:\s*size\s*= (\d+)", printed)[1])
-    assert found["vulkan"]["max_allocation"] == int(re.search(r"maxMemoryAllocationSize\s*= (\w+)", printed)[1], 0)
+    assert found["vulkan"]["device_memory"] == int(
+        re.search(r"memoryHeaps\[0\]:\s*size\s*= (\d+)", printed)[1]
+    )
+    assert found["vulkan"]["max_allocation"] == int(
+        re.search(r"maxMemoryAllocationSize\s*= (\w+)", printed)[1], 0
+    )

@@ -84,13 +84,19 @@ def _lines(**properties):
 
 def _bank_size(card):
     memory = card["memory"]
-    return (max(memory["total"], memory["gtt"]) if card["integrated"] else memory["total"]) // card.get("partitions", 1)
+    return (max(memory["total"], memory["gtt"]) if card["integrated"] else memory["total"]) // card.get(
+        "partitions", 1
+    )
 
 
 def _write_amdgpu(box, place):
     card = box.gpus[place]
     memory = card["memory"]
-    files = {"mem_info_gtt_total": memory["gtt"], "mem_info_gtt_used": 0, "unique_id": card.get("unique_id", "")}
+    files = {
+        "mem_info_gtt_total": memory["gtt"],
+        "mem_info_gtt_used": 0,
+        "unique_id": card.get("unique_id", ""),
+    }
     if memory["total"]:
         files |= {"mem_info_vram_total": memory["total"], "mem_info_vram_used": memory["used"]}
     if "partitions" in card:
