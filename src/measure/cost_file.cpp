@@ -1,13 +1,10 @@
 #include "measure/cost_file.hpp"
 
-#include <cerrno>
-#include <filesystem>
-#include <fstream>
-
 #include "base/bytes.hpp"
 #include "base/text.hpp"
 #include "platform/files.hpp"
 #include "platform/process.hpp"
+#include "platform/replace_file.hpp"
 #include "recording/json.hpp"
 
 namespace wg {
@@ -47,23 +44,6 @@ std::vector<ContextCost> costs_in(Json& document) {
     return costs;
 }
 
-// Through a rename, so that a query at the same moment reads the old file or the new.
-Result<> replace_file(const std::string& path, const std::string& text) {
-    const std::filesystem::path file(std::u8string(path.begin(), path.end()));
-    std::filesystem::path draft = file;
-    draft += wg::format(".{}", platform::process_id());
-    std::error_code error;
-    std::filesystem::create_directories(file.parent_path(), error);
-    if (!error && !(std::ofstream(draft, std::ios::binary) << text << std::flush))
-        error.assign(errno, std::generic_category());
-    if (!error) std::filesystem::rename(draft, file, error);
-    if (!error) return {};
-    std::error_code ignored;
-    std::filesystem::remove(draft, ignored);
-    return fail(Failure::system, "cannot write {}: {}. XDG_CACHE_HOME names another place.", printable(path),
-                error.message());
-}
-
 }  // namespace
 
 std::vector<ContextCost> load_context_costs() {
@@ -90,9 +70,9 @@ Result<std::string> store_context_cost(const ContextCost& cost) {
     for (const ContextCost& each : costs) {
         rows.push_back({{"name", each.name}, {"driver_version", each.driver_version}, {"bytes", each.bytes}});
     }
-    const auto written =
-        replace_file(*path, to_text(Json{{"version", cost_file_version}, {"contexts", rows}}, 2) + '\n');
-    if (!written) return fail(written);
+    const std::string text = to_text(Json{{"version", cost_file_version}, {"contexts", rows}}, 2) + '\n';
+    if (const auto written = platform::replace_file(*path, text, platform::MissingFolders::create); !written)
+        return fail(Failure::system, "{}. XDG_CACHE_HOME names another place.", written.error().message);
     return *path;
 }
 
