@@ -28,6 +28,10 @@ def _sanitizer_flags():
     )
 
 
+def is_sanitized():
+    return bool(_sanitizer_flags())
+
+
 def need(program):
     if not shutil.which(program):
         pytest.skip(f"{program} is not installed")
