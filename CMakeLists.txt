@@ -27,6 +27,7 @@ include(cmake/dependencies.cmake)
 include(cmake/sources.cmake)
 
 add_subdirectory(src)
+include(cmake/fortran.cmake)
 include(cmake/install.cmake)
 
 if(WHICHGPU_BUILD_TESTS)

@@ -2,16 +2,29 @@
 include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/whichgpu)
 
-install(TARGETS whichgpu whichgpu_static EXPORT whichgpu)
+install(TARGETS whichgpu whichgpu_static EXPORT whichgpu-targets)
 install(TARGETS whichgpu_helper)
 if(WHICHGPU_BUILD_COMMAND)
     install(TARGETS whichgpu_command)
 endif()
 install(DIRECTORY include/ TYPE INCLUDE)
 
-install(EXPORT whichgpu NAMESPACE whichgpu:: FILE whichgpu-config.cmake DESTINATION ${package_folder})
+if(TARGET whichgpu_fortran)
+    set(module_compiler "${CMAKE_Fortran_COMPILER_ID} ${CMAKE_Fortran_COMPILER_VERSION}")
+    set(module_folder ${CMAKE_INSTALL_LIBDIR}/whichgpu/fortran)
+    install(TARGETS whichgpu_fortran EXPORT whichgpu-fortran-targets INCLUDES DESTINATION ${module_folder})
+    install(DIRECTORY ${PROJECT_BINARY_DIR}/whichgpu-fortran/ DESTINATION ${module_folder})
+    install(EXPORT whichgpu-fortran-targets NAMESPACE whichgpu:: DESTINATION ${package_folder})
+    configure_file(cmake/whichgpu-fortran.pc.in whichgpu-fortran.pc @ONLY)
+    install(FILES ${PROJECT_BINARY_DIR}/whichgpu-fortran.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endif()
+
+install(EXPORT whichgpu-targets NAMESPACE whichgpu:: DESTINATION ${package_folder})
+configure_file(cmake/whichgpu-config.cmake.in whichgpu-config.cmake @ONLY)
 write_basic_package_version_file(whichgpu-config-version.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES ${PROJECT_BINARY_DIR}/whichgpu-config-version.cmake DESTINATION ${package_folder})
+install(FILES ${PROJECT_BINARY_DIR}/whichgpu-config.cmake ${PROJECT_BINARY_DIR}/whichgpu-config-version.cmake
+              cmake/whichgpu-fortran-module.cmake
+        DESTINATION ${package_folder})
 
 file(RELATIVE_PATH headers_from_libraries ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 list(TRANSFORM whichgpu_static_needs PREPEND -l OUTPUT_VARIABLE static_link_flags)

@@ -73,8 +73,9 @@ WHICHGPU_API int whichgpu_get_string(const char* device, const char* key, char* 
 typedef struct whichgpu_machine whichgpu_machine;
 
 enum {
-    WHICHGPU_OPEN_ALL = 1,       /* count CPU devices and display-only chips too */
-    WHICHGPU_OPEN_IN_PROCESS = 2 /* run drivers in this process, where their crashes and hangs are its own */
+    WHICHGPU_OPEN_ALL = 1,        /* count CPU devices and display-only chips too */
+    WHICHGPU_OPEN_IN_PROCESS = 2, /* run drivers in this process, where their crashes and hangs are its own */
+    WHICHGPU_OPEN_LEAVE_ASLEEP = 4 /* never wake a suspended GPU; what needs it awake is unknown */
 };
 
 WHICHGPU_API int whichgpu_open(unsigned flags, whichgpu_machine** machine);

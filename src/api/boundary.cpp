@@ -31,6 +31,7 @@ Result<Machine> open_machine(const whichgpu_machine& handle) {
         if (const auto set = set_option(*settings, name, value); !set) return fail(set);
     }
     settings->in_process |= (handle.flags & WHICHGPU_OPEN_IN_PROCESS) != 0;
+    settings->may_wake = (handle.flags & WHICHGPU_OPEN_LEAVE_ASLEEP) == 0;
     return Machine::open(*settings);
 }
 

@@ -34,7 +34,8 @@ int whichgpu_open(unsigned flags, whichgpu_machine** machine) {
     put(machine, nullptr);
     return guard([&]() -> Result<> {
         if (!machine) return fail(Failure::invalid, "the place for the handle is null");
-        constexpr unsigned known_flags = WHICHGPU_OPEN_ALL | WHICHGPU_OPEN_IN_PROCESS;
+        constexpr unsigned known_flags =
+            WHICHGPU_OPEN_ALL | WHICHGPU_OPEN_IN_PROCESS | WHICHGPU_OPEN_LEAVE_ASLEEP;
         if ((flags & ~known_flags) != 0)
             return fail(Failure::invalid, "the flags {} hold one that is unknown", flags);
         *machine = new whichgpu_machine{.flags = flags};

@@ -58,6 +58,7 @@ Machine::Machine(const Settings& settings)
 Result<> Machine::ask(const Question& question) {
     if (!prober_) return {};
     Question asking = question;
+    asking.may_wake &= settings_.may_wake;
     while (true) {
         Requests next = plan_next(asking, snapshot_, inventory_, asked_, settings_.sources);
         if (next.empty()) return {};

@@ -17,6 +17,7 @@ struct Settings {
     std::chrono::milliseconds timeout = std::chrono::seconds(20);
     std::string sysroot;
     bool in_process = false;
+    bool may_wake = true;  // false overrides every question
 };
 
 // Sets "from" (which adds a file), "sources", "timeout", "sysroot" or "in_process" from its text.

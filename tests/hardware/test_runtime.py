@@ -35,7 +35,7 @@ def compile_program(name):
         return build(*WITH_OFFLOADING[name], *OFFLOAD)
     need("nvcc")
     toolkit = Path(shutil.which("nvcc")).resolve().parents[1]
-    module = next(path for path in ROOT.rglob("whichgpu.f90") if ROOT / "build" not in path.parents)
+    module = INCLUDE / "whichgpu/whichgpu.f90"
     return build(
         "gfortran", module, HERE / "fortran_figure.f90", f"-L{toolkit}/lib64", "-lcudart_static", "-lstdc++"
     )

@@ -48,7 +48,10 @@ def build(compiler, *arguments):
     """The path of the program, which is built once."""
     need(compiler)
     folder = Path(tempfile.mkdtemp(dir=_outputs.name))
-    rpath = ("-Xlinker", "-rpath", "-Xlinker", LIBRARY.parent)
+    # nvcc takes only the one spelling, and flang only the other.
+    rpath = ["-Xlinker", "-rpath", "-Xlinker", LIBRARY.parent]
+    if "flang" in compiler:
+        rpath = [f"-Wl,-rpath,{LIBRARY.parent}"]
     linking = (f"-L{LIBRARY.parent}", "-lwhichgpu", *rpath, *_sanitizer_flags())
     run(compiler, f"-I{INCLUDE}", *arguments, *linking, "-o", "program", cwd=folder, timeout=300).ok()
     return folder / "program"

@@ -1,0 +1,477 @@
+! whichgpu for Fortran 2003. If your compiler cannot read the installed whichgpu.mod, compile this file with it.
+!
+!    call whichgpu_memory(available, total [, device, free])       bytes; `available` is for this process
+!    call whichgpu_host_memory(available, total)
+!    call whichgpu_compute_capability(major, minor [, device])
+!    call whichgpu_managed_memory(level [, device, reason])
+!    call whichgpu_get(key, value [, device])                      any key of `whichgpu explain`
+!    call whichgpu_devices(devices [, all])                        allocates the array
+!    call whichgpu_find(found [, device])
+!    call whichgpu_current(found)                                  the GPU that this thread is using
+!    call whichgpu_doctor(findings)                                why a GPU cannot be used, and the fix
+!
+! Each also takes `stat` and `errmsg`, and none stops the program, with or without them. What cannot be had is
+! -1, .false. or "". A device is any spelling that the command takes; an absent or blank one is "default".
+module whichgpu
+   use, intrinsic :: iso_c_binding
+   implicit none
+   private
+   public :: whichgpu_memory, whichgpu_host_memory, whichgpu_compute_capability, whichgpu_managed_memory
+   public :: whichgpu_get, whichgpu_devices, whichgpu_find, whichgpu_current, whichgpu_doctor, whichgpu_version
+
+   ! The values of stat, as in whichgpu.h.
+   integer, parameter, public :: whichgpu_ok = 0, whichgpu_no_match = 1, whichgpu_invalid = 2, whichgpu_unknown = 3
+   integer, parameter, public :: whichgpu_failed = 4, whichgpu_wrong_type = 5, whichgpu_out_of_memory = 7
+
+   integer, parameter, public :: whichgpu_managed_none = 0, whichgpu_managed_limited = 1, whichgpu_managed_full = 2
+
+   type, public :: whichgpu_device
+      integer(c_int64_t) :: index = -1              ! from 0, as in the command
+      character(len=:), allocatable :: id           ! a device for every other call
+      character(len=:), allocatable :: name, vendor, uuid, pci
+      logical :: visible = .false., usable = .false., suspended = .false.
+      integer(c_int64_t) :: total = -1, free = -1
+      integer(c_int64_t) :: available = -1          ! to a new process
+   end type
+
+   type, public :: whichgpu_finding
+      character(len=:), allocatable :: code         ! a fixed word, such as "no-driver"
+      character(len=:), allocatable :: severity     ! "error", "warning" or "note"
+      character(len=:), allocatable :: message, fix
+   end type
+
+   interface whichgpu_get
+      module procedure get_integer, get_real, get_logical, get_triple, get_text
+   end interface
+
+   integer(c_int), parameter :: open_plainly = 0, open_all = 1, open_leave_asleep = 4
+
+   ! One call's handle, and the first thing that went wrong with it.
+   type :: session
+      type(c_ptr) :: machine = c_null_ptr
+      integer(c_int) :: status = 0
+      character(len=:), allocatable :: message
+   end type
+
+   interface
+      type(c_ptr) function c_version() bind(c, name="whichgpu_version")
+         import
+      end function
+
+      type(c_ptr) function c_last_error() bind(c, name="whichgpu_last_error")
+         import
+      end function
+
+      integer(c_int) function c_open(flags, machine) bind(c, name="whichgpu_open")
+         import
+         integer(c_int), value :: flags
+         type(c_ptr), intent(out) :: machine
+      end function
+
+      subroutine c_close(machine) bind(c, name="whichgpu_close")
+         import
+         type(c_ptr), value :: machine
+      end subroutine
+
+      ! The outputs are pointers, since one that is null cannot fail the call.
+      integer(c_int) function c_memory(machine, device, available, total) bind(c, name="whichgpu_machine_memory")
+         import
+         type(c_ptr), value :: machine, available, total
+         character(kind=c_char), intent(in) :: device(*)
+      end function
+
+      integer(c_int) function c_host_memory(available, total) bind(c, name="whichgpu_host_memory")
+         import
+         integer(c_int64_t), intent(out) :: available, total
+      end function
+
+      integer(c_int) function c_capability(device, major, minor) bind(c, name="whichgpu_compute_capability")
+         import
+         character(kind=c_char), intent(in) :: device(*)
+         integer(c_int), intent(out) :: major, minor
+      end function
+
+      integer(c_int) function c_managed(device, level, reason, size) bind(c, name="whichgpu_managed_memory_reason")
+         import
+         character(kind=c_char), intent(in) :: device(*)
+         integer(c_int), intent(out) :: level
+         type(c_ptr), value :: reason
+         integer(c_size_t), value :: size
+      end function
+
+      integer(c_int) function c_integer(machine, device, key, value) bind(c, name="whichgpu_machine_get_int")
+         import
+         type(c_ptr), value :: machine
+         character(kind=c_char), intent(in) :: device(*), key(*)
+         integer(c_int64_t), intent(out) :: value
+      end function
+
+      integer(c_int) function c_real(device, key, value) bind(c, name="whichgpu_get_double")
+         import
+         character(kind=c_char), intent(in) :: device(*), key(*)
+         real(c_double), intent(out) :: value
+      end function
+
+      integer(c_int) function c_triple(device, key, values) bind(c, name="whichgpu_get_triple")
+         import
+         character(kind=c_char), intent(in) :: device(*), key(*)
+         integer(c_int64_t), intent(out) :: values(3)
+      end function
+
+      integer(c_int) function c_text(machine, device, key, text) bind(c, name="whichgpu_machine_get_string")
+         import
+         type(c_ptr), value :: machine
+         character(kind=c_char), intent(in) :: device(*), key(*)
+         type(c_ptr), intent(out) :: text
+      end function
+
+      integer(c_int) function c_device_count(machine, count) bind(c, name="whichgpu_device_count")
+         import
+         type(c_ptr), value :: machine
+         integer(c_int), intent(out) :: count
+      end function
+
+      integer(c_int) function c_device_id(machine, index, id) bind(c, name="whichgpu_device_id")
+         import
+         type(c_ptr), value :: machine
+         integer(c_int), value :: index
+         type(c_ptr), intent(out) :: id
+      end function
+
+      integer(c_int) function c_finding_count(machine, count) bind(c, name="whichgpu_finding_count")
+         import
+         type(c_ptr), value :: machine
+         integer(c_int), intent(out) :: count
+      end function
+
+      integer(c_int) function c_finding(machine, index, code, severity, message, fix) bind(c, name="whichgpu_finding")
+         import
+         type(c_ptr), value :: machine
+         integer(c_int), value :: index
+         type(c_ptr), intent(out) :: code, severity, message, fix
+      end function
+
+      integer(c_size_t) function c_strlen(text) bind(c, name="strlen")
+         import
+         type(c_ptr), value :: text
+      end function
+   end interface
+
+contains
+
+   subroutine whichgpu_version(version)
+      character(len=:), allocatable, intent(out) :: version
+
+      call copy(c_version(), version)
+   end subroutine
+
+   subroutine whichgpu_memory(available, total, device, free, stat, errmsg)
+      integer(c_int64_t), intent(out), optional, target :: available, total
+      character(len=*), intent(in), optional :: device
+      integer(c_int64_t), intent(out), optional :: free
+      integer, intent(out), optional :: stat
+      character(len=*), intent(inout), optional :: errmsg
+      type(session) :: s
+      type(c_ptr) :: to_available, to_total
+
+      to_available = c_null_ptr
+      to_total = c_null_ptr
+      if (present(available)) to_available = c_loc(available)
+      if (present(total)) to_total = c_loc(total)
+      call start(s, open_plainly)
+      call check(s, c_memory(s%machine, spelled(device), to_available, to_total))
+      if (present(free)) call check(s, c_integer(s%machine, spelled(device), ended("memory.free"), free))
+      call finish(s, stat, errmsg)
+   end subroutine
+
+   subroutine whichgpu_host_memory(available, total, stat, errmsg)
+      integer(c_int64_t), intent(out), optional :: available, total
+      integer, intent(out), optional :: stat
+      character(len=*), intent(inout), optional :: errmsg
+      integer(c_int64_t) :: figures(2)
+
+      call report(c_host_memory(figures(1), figures(2)), stat, errmsg)
+      if (present(available)) available = figures(1)
+      if (present(total)) total = figures(2)
+   end subroutine
+
+   subroutine whichgpu_compute_capability(major, minor, device, stat, errmsg)
+      integer, intent(out) :: major, minor
+      character(len=*), intent(in), optional :: device
+      integer, intent(out), optional :: stat
+      character(len=*), intent(inout), optional :: errmsg
+      integer(c_int) :: parts(2)
+
+      call report(c_capability(spelled(device), parts(1), parts(2)), stat, errmsg)
+      major = parts(1)
+      minor = parts(2)
+   end subroutine
+
+   subroutine whichgpu_managed_memory(level, device, reason, stat, errmsg)
+      integer, intent(out) :: level
+      character(len=*), intent(in), optional :: device
+      character(len=:), allocatable, intent(out), optional :: reason
+      integer, intent(out), optional :: stat
+      character(len=*), intent(inout), optional :: errmsg
+      character(kind=c_char), target :: letters(256)
+      type(c_ptr) :: text   ! gfortran miscounts hidden lengths where c_loc of characters is an argument
+      integer(c_int) :: c_level
+
+      text = c_loc(letters)
+      call report(c_managed(spelled(device), c_level, text, size(letters, kind=c_size_t)), stat, errmsg)
+      level = c_level
+      if (present(reason)) call copy(text, reason)
+   end subroutine
+
+   subroutine get_integer(key, value, device, stat, errmsg)
+      character(len=*), intent(in) :: key
+      integer(c_int64_t), intent(out) :: value
+      character(len=*), intent(in), optional :: device
+      integer, intent(out), optional :: stat
+      character(len=*), intent(inout), optional :: errmsg
+      type(session) :: s
+
+      call start(s, open_plainly)
+      call check(s, c_integer(s%machine, spelled(device), ended(key), value))
+      call finish(s, stat, errmsg)
+   end subroutine
+
+   subroutine get_logical(key, value, device, stat, errmsg)
+      character(len=*), intent(in) :: key
+      logical, intent(out) :: value
+      character(len=*), intent(in), optional :: device
+      integer, intent(out), optional :: stat
+      character(len=*), intent(inout), optional :: errmsg
+      integer(c_int64_t) :: number
+
+      call get_integer(key, number, device, stat, errmsg)
+      value = number > 0
+   end subroutine
+
+   subroutine get_real(key, value, device, stat, errmsg)
+      character(len=*), intent(in) :: key
+      real(c_double), intent(out) :: value
+      character(len=*), intent(in), optional :: device
+      integer, intent(out), optional :: stat
+      character(len=*), intent(inout), optional :: errmsg
+
+      call report(c_real(spelled(device), ended(key), value), stat, errmsg)
+   end subroutine
+
+   subroutine get_triple(key, value, device, stat, errmsg)
+      character(len=*), intent(in) :: key
+      integer(c_int64_t), intent(out) :: value(3)
+      character(len=*), intent(in), optional :: device
+      integer, intent(out), optional :: stat
+      character(len=*), intent(inout), optional :: errmsg
+
+      call report(c_triple(spelled(device), ended(key), value), stat, errmsg)
+   end subroutine
+
+   subroutine get_text(key, value, device, stat, errmsg)
+      character(len=*), intent(in) :: key
+      character(len=:), allocatable, intent(out) :: value
+      character(len=*), intent(in), optional :: device
+      integer, intent(out), optional :: stat
+      character(len=*), intent(inout), optional :: errmsg
+      type(session) :: s
+      type(c_ptr) :: text
+
+      call start(s, open_plainly)
+      call check(s, c_text(s%machine, spelled(device), ended(key), text))
+      call copy(text, value)
+      call finish(s, stat, errmsg)
+   end subroutine
+
+   ! Hidden and unusable GPUs are listed too, and a suspended one is left asleep.
+   ! `all` adds CPU devices and display-only chips.
+   subroutine whichgpu_devices(devices, all, stat, errmsg)
+      type(whichgpu_device), allocatable, intent(out) :: devices(:)
+      logical, intent(in), optional :: all
+      integer, intent(out), optional :: stat
+      character(len=*), intent(inout), optional :: errmsg
+      type(session) :: s
+      type(c_ptr) :: id
+      integer(c_int) :: flags, count, i
+
+      flags = open_leave_asleep
+      if (present(all)) flags = flags + merge(open_all, 0_c_int, all)
+      call start(s, flags)
+      call check(s, c_device_count(s%machine, count))
+      allocate (devices(count))
+      ! Every id is taken first, since a question about one device may bring others to light.
+      do i = 1, count
+         call check(s, c_device_id(s%machine, i - 1_c_int, id))
+         call copy(id, devices(i)%id)
+      end do
+      do i = 1, count
+         call describe(s, devices(i))
+      end do
+      call finish(s, stat, errmsg)
+   end subroutine
+
+   subroutine whichgpu_find(found, device, stat, errmsg)
+      type(whichgpu_device), intent(out) :: found
+      character(len=*), intent(in), optional :: device
+      integer, intent(out), optional :: stat
+      character(len=*), intent(inout), optional :: errmsg
+      type(session) :: s
+      type(c_ptr) :: id
+
+      call start(s, open_plainly)
+      call check(s, c_text(s%machine, spelled(device), ended("id"), id))
+      call copy(id, found%id)
+      call describe(s, found)
+      call finish(s, stat, errmsg)
+   end subroutine
+
+   ! stat is whichgpu_no_match where the thread uses no GPU.
+   subroutine whichgpu_current(found, stat, errmsg)
+      type(whichgpu_device), intent(out) :: found
+      integer, intent(out), optional :: stat
+      character(len=*), intent(inout), optional :: errmsg
+
+      call whichgpu_find(found, "current", stat, errmsg)
+   end subroutine
+
+   ! The worst come first. A healthy machine may have warnings and notes.
+   subroutine whichgpu_doctor(findings, stat, errmsg)
+      type(whichgpu_finding), allocatable, intent(out) :: findings(:)
+      integer, intent(out), optional :: stat
+      character(len=*), intent(inout), optional :: errmsg
+      type(session) :: s
+      type(c_ptr) :: code, severity, message, fix
+      integer(c_int) :: count, i
+
+      call start(s, open_plainly)
+      call check(s, c_finding_count(s%machine, count))
+      allocate (findings(count))
+      do i = 1, count
+         call check(s, c_finding(s%machine, i - 1_c_int, code, severity, message, fix))
+         call copy(code, findings(i)%code)
+         call copy(severity, findings(i)%severity)
+         call copy(message, findings(i)%message)
+         call copy(fix, findings(i)%fix)
+      end do
+      call finish(s, stat, errmsg)
+   end subroutine
+
+   ! ---- Filling the record of a device, whose id is set. A value that is unknown is no failure here. ----
+
+   subroutine describe(s, device)
+      type(session), intent(inout) :: s
+      type(whichgpu_device), intent(inout) :: device
+
+      ! Memory starts the driver, which has better names than the list of PCI ids.
+      device%available = number_of("memory.available")
+      device%free = number_of("memory.free")
+      device%total = number_of("memory.total")
+      device%usable = number_of("usable") > 0
+      device%suspended = number_of("suspended") > 0
+      device%index = number_of("index")
+      device%visible = number_of("visible") > 0
+      call read_text("name", device%name)
+      call read_text("vendor", device%vendor)
+      call read_text("uuid", device%uuid)
+      call read_text("pci", device%pci)
+
+   contains
+
+      function number_of(key) result(number)
+         character(len=*), intent(in) :: key
+         integer(c_int64_t) :: number
+
+         call check_known(c_integer(s%machine, ended(device%id), ended(key), number))
+      end function
+
+      subroutine read_text(key, text)
+         character(len=*), intent(in) :: key
+         character(len=:), allocatable, intent(out) :: text
+         type(c_ptr) :: lent
+
+         call check_known(c_text(s%machine, ended(device%id), ended(key), lent))
+         call copy(lent, text)
+      end subroutine
+
+      subroutine check_known(status)
+         integer(c_int), intent(in) :: status
+
+         if (status /= whichgpu_unknown) call check(s, status)
+      end subroutine
+
+   end subroutine
+
+   ! ---- Statuses ----
+
+   subroutine start(s, flags)
+      type(session), intent(out) :: s
+      integer(c_int), intent(in) :: flags
+      integer(c_int) :: status
+
+      status = c_open(flags, s%machine)
+      call check(s, status)
+   end subroutine
+
+   subroutine check(s, status)
+      type(session), intent(inout) :: s
+      integer(c_int), intent(in) :: status
+
+      if (status == whichgpu_ok .or. s%status /= whichgpu_ok) return
+      s%status = status
+      call copy(c_last_error(), s%message)
+   end subroutine
+
+   ! As with Fortran's own statements, errmsg changes only on a failure.
+   subroutine finish(s, stat, errmsg)
+      type(session), intent(in) :: s
+      integer, intent(out), optional :: stat
+      character(len=*), intent(inout), optional :: errmsg
+
+      call c_close(s%machine)
+      if (present(stat)) stat = s%status
+      if (present(errmsg) .and. s%status /= whichgpu_ok) errmsg = s%message
+   end subroutine
+
+   ! For a call that needs no handle.
+   subroutine report(status, stat, errmsg)
+      integer(c_int), intent(in) :: status
+      integer, intent(out), optional :: stat
+      character(len=*), intent(inout), optional :: errmsg
+      type(session) :: s
+
+      call check(s, status)
+      call finish(s, stat, errmsg)
+   end subroutine
+
+   ! ---- Texts. No function gives one of deferred length, which gfortran would share between threads. ----
+
+   subroutine copy(c_string, text)
+      type(c_ptr), intent(in) :: c_string
+      character(len=:), allocatable, intent(out) :: text
+      character(kind=c_char), pointer :: letters(:)
+      integer :: i
+
+      call c_f_pointer(c_string, letters, [c_strlen(c_string)])
+      allocate (character(len=size(letters)) :: text)
+      do i = 1, size(letters)
+         text(i:i) = letters(i)
+      end do
+   end subroutine
+
+   pure function ended(text)
+      character(len=*), intent(in) :: text
+      character(kind=c_char, len=len_trim(text) + 1) :: ended
+
+      ended = trim(text)//c_null_char
+   end function
+
+   pure function spelled(device) result(letters)
+      character(len=*), intent(in), optional :: device
+      character(kind=c_char), allocatable :: letters(:)
+
+      letters = transfer(ended("default"), [c_null_char])
+      if (.not. present(device)) return
+      if (len_trim(device) > 0) letters = transfer(ended(device), [c_null_char])
+   end function
+
+end module

@@ -1,0 +1,136 @@
+"""The Fortran module, built by the compiler that FC names, or by gfortran."""
+
+import os
+from pathlib import Path
+
+import pytest
+from support import ROOT, GiB, MiB, gpu, opencl_cpu, opencl_platform
+from support.compilers import INCLUDE, STRICT, build
+
+HERE = Path(__file__).parent
+COMPILER = os.environ.get("FC", "gfortran")
+STANDARD = ("-std=f2003", "-pedantic", "-fcheck=all", *STRICT) if "gfortran" in COMPILER else ("-pedantic",)
+FINE = "0 untouched"
+
+
+def fortran(source, *flags):
+    return build(COMPILER, *flags, INCLUDE / "whichgpu/whichgpu.f90", source)
+
+
+def steps(box, *words, **env):
+    return box.execute(fortran(HERE / "steps.f90", *STANDARD), *words, env=env).ok().lines
+
+
+def figures(box, device, *keys):
+    return " ".join(box.get(f"memory.{key}", device) for key in keys)
+
+
+@pytest.fixture
+def box(machine):
+    return machine("K40", gpu("H100", used=30 * GiB))
+
+
+def test_one_call_gives_the_memory_of_a_named_or_the_default_gpu(box):
+    assert steps(box, "memory", "k40") == [figures(box, "0", "available", "total", "free"), FINE]
+    assert steps(box, "memory", "") == [figures(box, "1", "available", "total", "free"), FINE]
+    assert steps(box, "bare") == [figures(box, "1", "available", "total"), FINE]
+    assert steps(box, "host") == [f"{200 * GiB} {256 * GiB}", FINE]
+
+
+def test_a_failure_never_stops_the_program(machine):
+    empty = machine()
+    assert steps(empty, "bare") == ["-1 -1", FINE]
+    sizes, outcome = steps(empty, "memory")[:2]
+    assert sizes == "-1 -1 -1" and outcome.startswith("1 no GPU")
+    assert steps(empty, "devices") == [FINE]
+    assert steps(empty, "devices", WHICHGPU_TIMEOUT="soon")[0].startswith("2 WHICHGPU_TIMEOUT")
+
+
+def test_what_is_known_is_filled_and_only_what_was_asked_can_fail(machine):
+    box = machine("K40", nvml=False, opencl=False)
+    total = box.get("memory.total")
+    sizes, outcome = steps(box, "memory")
+    assert sizes == f"-1 {total} -1" and outcome.startswith("3 memory.available")
+    assert steps(box, "total") == [total, FINE]
+
+
+@pytest.mark.parametrize(
+    ("step", "key", "value"),
+    [
+        ("integer", "memory.total", str(81559 * MiB)),
+        ("real", "power", "71.5"),
+        ("logical", "visible", "T"),
+        ("logical", "integrated", "F"),
+        ("triple", "cuda.max_block_size", "1024 1024 64"),
+        ("text", "name", "[NVIDIA H100 80GB HBM3]"),
+        ("capability", "", "9 0"),
+    ],
+)
+def test_the_generic_getter_reads_each_type(box, step, key, value):
+    assert steps(box, step, "h100", key) == [value, FINE]
+
+
+def test_a_wrong_type_key_or_device_has_a_status_and_a_message(box):
+    assert steps(box, "integer", "0", "name") == [
+        "-1",
+        "5 name is of type text, and this getter reads integer",
+    ]
+    assert steps(box, "text", "0", "nmae")[1].startswith("2 there is no key 'nmae'")
+    assert steps(box, "text", "v100", "name")[0] == "[]"
+    assert steps(box, "logical", "v100", "visible")[0] == "F"
+
+
+def test_managed_memory_comes_with_its_reason(box):
+    assert steps(box, "managed", "h100")[0].startswith("T ")
+    limited = steps(box, "managed", "k40")[0]
+    assert limited.startswith("F ") and "kernel runs" in limited
+
+
+def test_the_list_has_every_gpu_with_its_record(box):
+    uuid, pci = box.gpus[0]["uuid"], box.gpus[0]["pci"]
+    sizes = figures(box, "0", "total", "free", "available").replace(" ", "|")
+    k40, h100, outcome = steps(box, "devices", CUDA_VISIBLE_DEVICES=uuid)
+    assert (k40, outcome) == (f"0|{uuid}|Tesla K40c|nvidia|{uuid}|{pci}|TTF|{sizes}", FINE)
+    assert "|FTF|" in h100
+    assert steps(box, "find", "tesla") == [k40, FINE]
+
+
+def test_cpu_devices_are_listed_only_when_asked_for(box):
+    box.add_icd("pocl", opencl_platform("Portable Computing Language", [opencl_cpu()]))
+    assert (len(steps(box, "devices")), len(steps(box, "all"))) == (3, 4)
+
+
+def test_the_list_leaves_a_suspended_gpu_asleep(machine):
+    box = machine(gpu("RTX 4090", suspended=True))
+    assert steps(box, "devices")[0].endswith("|TTT|-1|-1|-1")
+    assert box.calls() == []
+
+
+def test_a_thread_that_uses_no_gpu_has_no_current_one(box):
+    record, outcome = steps(box, "current")
+    assert record == "-1||||||FFF|-1|-1|-1" and outcome.startswith("1 ")
+
+
+def test_the_findings_are_those_of_the_command(box):
+    mask = {"CUDA_VISIBLE_DEVICES": "7"}
+    findings = box.run("doctor", "--json", env=mask).json["findings"]
+    expected = ["|".join(each[part] for part in ("code", "severity", "message", "fix")) for each in findings]
+    assert expected and steps(box, "doctor", **mask) == [*expected, FINE]
+
+
+def test_the_version_is_that_of_the_command(box):
+    assert steps(box, "version")[0] == box.run("--version").stdout.split()[1]
+
+
+def test_fixed_form_with_wide_default_kinds_can_use_it(box):
+    program = fortran(HERE / "fixed_form.f", "-fdefault-integer-8", "-fdefault-real-8")
+    assert box.execute(program).ok().lines == [f"{11520 * MiB} 0"]
+
+
+def test_the_free_memory_example(box):
+    seen = box.execute(fortran(ROOT / "examples/free_memory.f90", *STANDARD), "k40").ok().lines
+    available = int(box.get("memory.available", "k40")) // MiB
+    assert seen == [
+        "host: 204800 of 262144 MiB available",
+        f"GPU: {available} of 11520 MiB available, 11441 MiB free",
+    ]
