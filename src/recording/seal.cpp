@@ -10,133 +10,135 @@
 namespace wg {
 namespace {
 
-// ,"sum":"LLLLHHHHHHHHHHHH"} with the length of the whole line, and the checksum of all that comes before.
-constexpr std::string_view seal_start = ",\"sum\":\"";
-constexpr std::size_t length_digits = 4;
-constexpr std::size_t checksum_digits = 12;
-constexpr std::size_t longest_sealed = 0xffff;
+using Sum = RecordedLine::Sum;
 
-// Open MPI's --tag-output puts "[1,0]<stdout>:" before every piece, even in the middle of a line.
-constexpr std::string_view tag_end = "]<stdout>:";
+// A line ends with ,"sum":"0123456789abcdef"} and the checksum is of all that comes before its digits.
+constexpr std::string_view before_sum = ",\"sum\":\"";
+constexpr std::string_view after_sum = "\"}";
+constexpr std::size_t sum_digits = 16;
 
-// FNV-1a, folded to 48 bits.
+// FNV-1a, each step of which can be undone.
+constexpr std::uint64_t fnv_start = 0xcbf29ce484222325;
+constexpr std::uint64_t fnv_prime = 0x100000001b3;
+constexpr std::uint64_t fnv_inverse = 0xce965057aff6957b;
+static_assert(fnv_prime * fnv_inverse == 1);
+
+std::uint64_t add_byte(std::uint64_t sum, char c) {
+    return (sum ^ static_cast<unsigned char>(c)) * fnv_prime;
+}
+
+std::uint64_t remove_byte(std::uint64_t sum, char c) {
+    return (sum * fnv_inverse) ^ static_cast<unsigned char>(c);
+}
+
 std::uint64_t checksum(std::string_view text) {
-    std::uint64_t hash = 0xcbf29ce484222325;
-    for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
-    return (hash ^ hash >> 48) & 0xffffffffffff;
+    std::uint64_t sum = fnv_start;
+    for (const char c : text) sum = add_byte(sum, c);
+    return sum;
 }
 
-// The length of the line whose seal ends the text.
-std::optional<std::size_t> sealed_length(std::string_view text) {
-    if (text.size() < seal_size || !text.ends_with("\"}")) return std::nullopt;
-    const std::string_view end = text.substr(text.size() - seal_size);
-    if (!end.starts_with(seal_start)) return std::nullopt;
-    return parse_unsigned(end.substr(seal_start.size(), length_digits), 16);
+std::optional<std::uint64_t> sum_at(std::string_view text, std::size_t place) {
+    if (place > text.size() || text.size() - place < sum_digits) return std::nullopt;
+    return parse_unsigned(text.substr(place, sum_digits), 16);
 }
 
-bool is_sealed(std::string_view line) {
-    if (sealed_length(line) != line.size()) return false;
-    const std::size_t body = line.size() - seal_size;
-    return parse_unsigned(line.substr(body + seal_start.size() + length_digits, checksum_digits), 16) ==
-           checksum(line.substr(0, body));
-}
-
-// How many bytes a head lacks, if it is torn within its seal.
-std::size_t rest_of_seal(std::string_view head) {
-    const std::string_view end = head.substr(head.size() - std::min(head.size(), seal_size));
-    const std::string_view begun = end.substr(std::min(end.rfind(','), end.size()));
-    const bool is_seal = !begun.empty() && seal_start.starts_with(begun.substr(0, seal_start.size()));
-    return is_seal ? seal_size - begun.size() : 0;
+// The mark and the id, with which all lines of one recording start.
+std::string_view owner_of(std::string_view line) {
+    return line.substr(0, line.find('"', line_mark.size() + 1));
 }
 
 }  // namespace
 
 std::string seal(std::string object) {
     object.pop_back();
-    const std::size_t length = std::min(object.size() + seal_size, longest_sealed);
-    return object + wg::format("{}{:04x}{:012x}\"}}", seal_start, length, checksum(object));
+    object += before_sum;
+    return object + wg::format("{:016x}{}", checksum(object), after_sum);
 }
 
-// A piece of one task's output starts at a mark or after a tag, or else where nothing shows it.
+// A line that is torn within its mark leaves no head that could be recognised.
+LineMender::LineMender(Sink sink) : sink_(std::move(sink)) { keep_head(line_mark); }
+
 void LineMender::add(std::string_view line, std::size_t number) {
-    constexpr std::int64_t effort_per_byte = 400;
     number_ = number;
-    effort_left_ += effort_per_byte * std::ssize(line);
-    if (line.ends_with('\r')) line.remove_suffix(1);
     while (!line.empty()) {
-        std::string_view part = line.substr(0, line.find(line_mark, 1));
-        line.remove_prefix(part.size());
-        for (auto tag = part.find(tag_end); tag != std::string_view::npos; tag = part.find(tag_end)) {
-            add_piece(part.substr(0, std::min(part.rfind('[', tag), tag)));
-            part.remove_prefix(tag + tag_end.size());
+        const std::string_view piece = line.substr(0, line.find(line_mark, 1));
+        add_piece(piece, line);
+        line.remove_prefix(piece.size());
+    }
+}
+
+// A piece is a line, or the head of one, or other text; and after it may come the tail of another line.
+void LineMender::add_piece(std::string_view piece, std::string_view rest_of_line) {
+    constexpr auto nowhere = std::string_view::npos;
+    const bool is_marked = piece.starts_with(line_mark);
+    const std::size_t body = piece.find(before_sum);
+    const std::size_t first_sum = body == nowhere ? nowhere : body + before_sum.size();
+    const std::size_t end = piece.rfind(after_sum);
+    const std::size_t last_sum = end == nowhere || end < sum_digits ? nowhere : end - sum_digits;
+
+    if (is_marked && body != nowhere && sum_at(piece, first_sum) == checksum(piece.substr(0, first_sum))) {
+        deliver(piece.substr(0, body), Sum::right);
+        if (const auto sum = sum_at(piece, last_sum); sum && last_sum > first_sum)
+            join_tail(piece.substr(0, last_sum), *sum);
+        return;
+    }
+    // The head's last bytes may have made a mark together with the tail that follows.
+    if (is_marked) keep_head(rest_of_line.substr(0, piece.size() + line_mark.size()));
+    const auto sum = sum_at(piece, last_sum);
+    const bool has_tail = sum && join_tail(piece.substr(0, last_sum), *sum);
+    if (has_tail && first_sum == last_sum) return;
+
+    if (!is_marked) {
+        lost_a_head_ = lost_a_head_ || (body != nowhere && sum && !has_tail);
+    } else if (body != nowhere) {
+        deliver(piece.substr(0, body), Sum::unproven);
+    } else if (const auto closed = piece.substr(0, piece.rfind('}') + 1); Json::accept(closed)) {
+        sink_({closed, number_, Sum::missing});
+    }
+}
+
+// `text` ends where the digits of `sum` begin.
+bool LineMender::join_tail(std::string_view text, std::uint64_t sum) {
+    for (std::size_t start = text.size();; sum = remove_byte(sum, text[--start])) {
+        if (const auto tear = tears_.find(sum); tear != tears_.end()) {
+            const std::string line =
+                tear->second.head->substr(0, tear->second.place).append(text.substr(start));
+            if (!line.ends_with(before_sum)) return false;
+            deliver(std::string_view(line).substr(0, line.size() - before_sum.size()), Sum::right);
+            return true;
         }
-        add_piece(part);
+        if (start == 0) return false;
     }
-}
-
-// The piece is a line, or the start of one, and after it perhaps the ends of others.
-void LineMender::add_piece(std::string_view piece) {
-    while (!is_sealed(piece) && take_tail(piece)) {
-    }
-    // A forum or a terminal may add blanks or a colour code after a line.
-    const std::string_view closed = piece.substr(0, piece.rfind('}') + 1);
-    const bool is_closed = sealed_length(closed) && !contains(piece.substr(closed.size()), "{");
-    if (!piece.starts_with(line_mark)) {
-        lost_a_head_ = lost_a_head_ || sealed_length(closed);
-        const std::string_view last = piece.substr(std::min(piece.rfind('{'), piece.size()));
-        if (!last.empty() && line_mark.starts_with(last)) keep_head(last);
-    } else if (is_sealed(closed)) {
-        sink_({closed, number_, RecordedLine::State::sealed});
-        if (!is_closed) keep_head(piece.substr(closed.size()));
-    } else if (is_closed || Json::accept(closed)) {
-        sink_({closed, number_, RecordedLine::State::unsealed});
-    } else {
-        keep_head(piece);
-    }
-}
-
-// Removes from the piece's end what completes a line that was begun earlier. All lines start alike and end
-// alike, so several heads may fit, and the one that explains the longest tail is the right one.
-bool LineMender::take_tail(std::string_view& piece) {
-    if (!piece.ends_with('}')) return false;
-    const std::size_t length = sealed_length(piece).value_or(0);
-    auto best = heads_.end();
-    std::size_t longest = 0;
-    for (auto next = heads_.begin(); next != heads_.end() && longest < seal_size && effort_left_ > 0;
-         ++next) {
-        const Head& head = next->second;
-        effort_left_ -= std::int64_t{seal_size};
-        for (const std::size_t size :
-             {length - std::min(length, head.text.size()), rest_of_seal(head.text)}) {
-            if (size <= longest || !joins(head, piece, size)) continue;
-            best = next;
-            longest = size;
-        }
-    }
-    if (longest == 0) return false;
-    const Head head = std::move(heads_.extract(best).mapped());
-    sink_({head.text + std::string(piece.substr(piece.size() - longest)), head.number,
-           RecordedLine::State::sealed});
-    piece.remove_suffix(longest);
-    return true;
-}
-
-bool LineMender::joins(const Head& head, std::string_view piece, std::size_t tail_size) {
-    if (tail_size > piece.size()) return false;
-    joined_.assign(head.text).append(piece.substr(piece.size() - tail_size));
-    effort_left_ -= std::ssize(joined_);
-    return is_sealed(joined_);
 }
 
 void LineMender::keep_head(std::string_view text) {
-    constexpr std::size_t most_heads = 100'000;
-    text = text.substr(0, longest_sealed);
-    if (heads_.size() < most_heads) heads_.emplace(text.size(), Head{std::string(text), number_});
+    constexpr std::size_t longest_head = 4096;
+    constexpr std::size_t most_tears = 4'000'000;  // enough for 10,000 tasks that are all torn at once
+    text = text.substr(0, longest_head);
+    forget_head(text);
+    if (tears_.size() + heads_.size() > most_tears) return;
+    const std::string& head = heads_[std::string(owner_of(text))] = text;
+    std::uint64_t sum = fnv_start;
+    for (std::size_t place = 1; place <= head.size(); ++place) {
+        sum = add_byte(sum, head[place - 1]);
+        tears_.try_emplace(sum, Tear{&head, place});
+    }
 }
 
-void LineMender::finish() {
-    for (const auto& [size, head] : heads_) sink_({head.text, head.number, RecordedLine::State::torn});
-    heads_.clear();
+// The mark and the id stay, since other recordings' lines start with some of the same bytes.
+void LineMender::forget_head(std::string_view line) {
+    const auto found = heads_.find(owner_of(line));
+    if (found == heads_.end()) return;
+    auto& [owner, head] = *found;
+    for (std::uint64_t sum = checksum(head); head.size() > owner.size(); head.pop_back()) {
+        tears_.erase(sum);
+        sum = remove_byte(sum, head.back());
+    }
+}
+
+void LineMender::deliver(std::string_view body, Sum sum) {
+    forget_head(body);
+    sink_({std::string(body) + '}', number_, sum});
 }
 
 }  // namespace wg

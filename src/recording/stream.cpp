@@ -15,8 +15,8 @@ struct LineStart {
 std::optional<LineStart> start_of(std::string_view line) {
     constexpr std::size_t far_enough = 400;
     const auto parts = split(line.substr(0, far_enough), '"');
-    if (parts.size() < 5) return std::nullopt;
-    return LineStart{parts[3], parts.size() > 6 ? parts[5] : ""};
+    if (parts.size() < 7) return std::nullopt;
+    return LineStart{parts[3], parts[5]};
 }
 
 }  // namespace
@@ -42,32 +42,24 @@ RecordingStream::Recording& RecordingStream::recording_for(std::string_view id, 
 }
 
 void RecordingStream::take(const RecordedLine& line) {
-    const auto start = start_of(line.text);
+    const auto start = start_of(line.json);
     if (!start) return;
     idle_bytes_ = 0;
-    if (line.state == RecordedLine::State::torn) {
-        // This explains whatever else the recording was found to lack.
-        Recording& recording = recording_for(start->id, false);
-        if (recording.fault.empty() && recording.assembler.has_ended()) return;
-        recording.fault =
-            wg::format("is damaged at line {}: the line is cut short, or is not JSON", line.number);
-        return;
-    }
     Recording& recording = recording_for(start->id, start->kind == "recording");
-    if (!recording.fault.empty()) return;
-    recording.has_unsealed_line |= line.state == RecordedLine::State::unsealed;
-    if (const auto added = recording.assembler.add(line.text, line.number); !added)
+    if (!recording.fault.empty() || (line.sum == RecordedLine::Sum::missing && recording.has_sums)) return;
+    recording.has_sums |= line.sum != RecordedLine::Sum::missing;
+    recording.has_unproven_line |= line.sum == RecordedLine::Sum::unproven;
+    if (const auto added = recording.assembler.add(line.json, line.number); !added)
         recording.fault = added.error().message;
 }
 
 std::vector<Result<Snapshot>> RecordingStream::finish() {
     add("\n");
-    mender_.finish();
     std::vector<Result<Snapshot>> snapshots;
     snapshots.reserve(recordings_.size());
-    for (auto& [id, assembler, fault, has_unsealed_line] : recordings_) {
+    for (auto& [id, assembler, fault, has_sums, has_unproven_line] : recordings_) {
         if (fault.empty() && !assembler.has_ended()) fault = "is cut short: it has no end mark";
-        if (fault.empty() && has_unsealed_line && mender_.lost_a_head()) {
+        if (fault.empty() && has_unproven_line && mender_.lost_a_head()) {
             fault = "is damaged: a line does not match its sum, and may be parts of two";
         }
         if (fault.empty()) {

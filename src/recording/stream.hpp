@@ -30,7 +30,8 @@ private:
         std::string id;
         Assembler assembler;
         std::string fault;  // the first
-        bool has_unsealed_line = false;
+        bool has_sums = false;
+        bool has_unproven_line = false;
     };
 
     void take(const RecordedLine& line);

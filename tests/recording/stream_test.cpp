@@ -87,6 +87,38 @@ TEST(Stream, LinesTornAnywhereAreMended) {
     }
 }
 
+// Nodes that are alike are all torn at the same place, and the tails then differ only in their sums.
+TEST(Stream, LikeLinesTornAtOnePlaceAreMendedInAnyOrder) {
+    constexpr std::size_t tasks = 3;
+    Snapshot small = cluster_node(0);
+    small.reports.back().devices.resize(1);
+    small.reports.back().devices[0].processes.reset();
+    small.warnings = {"a text"};
+    std::vector<std::string> outputs;
+    for (std::size_t task = 0; task < tasks; ++task)
+        outputs.push_back(write_recording(small, wg::format("n{}", task)));
+    const std::size_t size = outputs[0].size();
+    for (std::size_t tear = 1; tear < size; ++tear) {
+        // The last task is torn elsewhere, so that each kind of head meets each kind of tail.
+        const std::size_t tears[tasks] = {tear, tear, tear * 37 % size};
+        RecordingStream stream;
+        for (std::size_t task = 0; task < tasks; ++task) stream.add(outputs[task].substr(0, tears[task]));
+        for (std::size_t i = 0; i < tasks; ++i) {
+            const std::size_t task = (tear + i) % tasks;
+            stream.add(outputs[task].substr(tears[task]));
+        }
+        const auto read = stream.finish();
+        ASSERT_EQ(read.size(), tasks) << tear;
+        for (const Result<Snapshot>& one : read) ASSERT_TRUE(one == small) << tear;
+    }
+}
+
+TEST(Stream, ARecordingWrittenByHandNeedsNoSums) {
+    const auto read = read_recording(R"({"whichgpu": "a", "recording": {"version": 1, "time": 5}}
+        {"whichgpu": "a", "end": 1})");
+    EXPECT_EQ(read.value().time, 5);
+}
+
 TEST(Stream, PiecesTooSmallToMendGiveFaultsAndNoFalseValue) {
     const Launch launch(3);
     for (unsigned seed = 0; seed < 4; ++seed)
