@@ -4,7 +4,6 @@ project(whichgpu VERSION 0.1.0 LANGUAGES C CXX
 
 option(WHICHGPU_BUILD_COMMAND "Build the whichgpu command, which needs CLI11" ${PROJECT_IS_TOP_LEVEL})
 option(WHICHGPU_BUILD_TESTS "Build the tests and the fake drivers" OFF)
-option(WHICHGPU_BUILD_BENCHMARKS "Build the benchmark's programs" OFF)
 option(WHICHGPU_BUILD_FUZZER "Build the fuzzer, with the flags of the preset fuzz" OFF)
 option(WHICHGPU_STATIC_RUNTIME "Link the C++ runtime into the programs, which then start sooner" ON)
 

@@ -106,7 +106,7 @@ Result<std::string> expand_variable(std::string_view spelling) {
     return value;
 }
 
-Result<const Device*> find_device(Machine& machine, std::string_view spelling, Question question) {
+Result<const Device*> find_device(Machine& machine, std::string_view spelling, const Question& question) {
     const auto expanded = expand_variable(spelling);
     if (!expanded) return fail(expanded);
     if (expanded->empty()) return fail(Failure::invalid, "the name of the device is empty");

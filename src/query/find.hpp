@@ -9,7 +9,7 @@
 namespace wg {
 
 // The device that any DEVICE spelling names, with `question` answered for it.
-Result<const Device*> find_device(Machine& machine, std::string_view spelling, Question question);
+Result<const Device*> find_device(Machine& machine, std::string_view spelling, const Question& question);
 
 // The same for a GPU that a runtime in this process has named.
 Result<const Device*> find_used_device(Machine& machine, const CurrentDevice& used, const Question& question);

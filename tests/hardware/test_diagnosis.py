@@ -3,52 +3,12 @@
 import importlib.util
 import os
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
-from support import COMMAND, MiB, run
+from support import MiB, run
+from support.real_cuda import LARGEST_MIB, LOAD, START, held, python, whichgpu
 from support.toolkit import JIT_SETTINGS, LOAD_TABLE, cuda_tool, fat_binary, toolkit_library
-
-WITH_CONTEXT = """
-import ctypes, sys
-cuda = ctypes.CDLL("libcuda.so.1")
-context, handle = ctypes.c_void_p(), ctypes.c_void_p()
-assert cuda.cuInit(0) == 0 and cuda.cuDevicePrimaryCtxRetain(ctypes.byref(context), 0) == 0
-cuda.cuCtxSetCurrent(context)
-def allocate(mib): return cuda.cuMemAlloc_v2(ctypes.byref(handle), ctypes.c_size_t(mib << 20)) == 0
-"""
-LOAD = (
-    WITH_CONTEXT + "for path in sys.argv[1:]: print(cuda.cuModuleLoad(ctypes.byref(handle), path.encode()))"
-)
-HOLD = WITH_CONTEXT + "print(allocate(int(sys.argv[1])), flush=True); sys.stdin.read()"
-LARGEST = WITH_CONTEXT + "print(next(mib for mib in range(int(sys.argv[1]), 0, -1) if allocate(mib)))"
-START = "import ctypes; print(ctypes.CDLL('libcuda.so.1').cuInit(0))"
-
-
-def python(script, *arguments, env=None):
-    return [
-        int(line)
-        for line in run(sys.executable, "-c", script, *arguments, env=os.environ | (env or {})).ok().lines
-    ]
-
-
-def whichgpu(*arguments, env=None):
-    return run(COMMAND, *arguments, env=os.environ | (env or {}))
-
-
-@pytest.fixture(autouse=True)
-def surroundings(tmp_path, monkeypatch):
-    """A cache of its own, and NVIDIA's ICD even where the system has not registered it."""
-    (tmp_path / "icd").mkdir()
-    (tmp_path / "icd/nvidia.icd").write_text("libnvidia-opencl.so.1\n")
-    monkeypatch.setenv("OCL_ICD_VENDORS", str(tmp_path / "icd"))
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    # The driver loads PTX that it has compiled before even where compiling is forbidden.
-    monkeypatch.setenv("CUDA_CACHE_DISABLE", "1")
-    for variable in ("CUDA_VISIBLE_DEVICES", "OCL_ICD_FILENAMES"):
-        monkeypatch.delenv(variable, raising=False)
 
 
 def test_check_agrees_with_the_driver_on_every_target(tmp_path):
@@ -86,7 +46,7 @@ def test_check_passes_pytorch_and_cublas():
 def shortfall():
     """By how many MiB `memory.available` lies under the largest allocation."""
     told = int(whichgpu("get", "memory.available", "0").ok().stdout) // MiB
-    (truth,) = python(LARGEST, told + 64)
+    (truth,) = python(LARGEST_MIB, told + 64)
     print(f"memory.available {told} MiB, largest allocation {truth} MiB")
     return truth - told
 
@@ -99,10 +59,7 @@ def test_available_is_within_16_mib_under_the_truth_after_measuring():
         >= int(whichgpu("get", "opencl.max_allocation", "0").stdout) - MiB
     )
     assert 0 <= shortfall() <= 16
-    third = int(whichgpu("get", "memory.total", "0").stdout) // MiB // 3
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([sys.executable, "-c", HOLD, str(third)], **pipes) as holder:
-        assert holder.stdout.readline() == b"True\n"
+    with held(int(whichgpu("get", "memory.total", "0").stdout) // 3):
         assert 0 <= shortfall() <= 16
         (busy,) = whichgpu("measure", "--json", "0").ok().json["devices"]
         print(busy)
