@@ -1,5 +1,7 @@
+#include <cstdio>
 #include <random>
 
+#include "base/text.hpp"
 #include "cli/console.hpp"
 #include "cli/target.hpp"
 #include "diagnose/anonymous.hpp"
@@ -17,12 +19,21 @@ std::vector<std::string> own_names() {
     return names;
 }
 
+// mpirun reads each task from a pseudo-terminal, which passes a long write on in pieces of any size. A line
+// that is written on its own is torn once at the most, and that can be mended.
+void print_line_by_line(std::string_view text) {
+    for (const std::string_view line : split(trim(text), '\n')) {
+        print(std::string(line) + '\n');
+        std::fflush(stdout);
+    }
+}
+
 Outcome answer_record(Machine& machine, const Arguments& arguments) {
     auto snapshot = examine(machine);
     if (!snapshot) return fail(snapshot);
     if (arguments.has("anonymous")) snapshot = anonymous(std::move(*snapshot), own_names());
     std::random_device random;
-    print(write_recording(*snapshot, wg::format("{:08x}{:04x}", random(), random() & 0xffff)));
+    print_line_by_line(write_recording(*snapshot, wg::format("{:08x}{:04x}", random(), random() & 0xffff)));
     print_caveats(machine.inventory());
     return 0;
 }

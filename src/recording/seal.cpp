@@ -75,26 +75,26 @@ void LineMender::add_piece(std::string_view piece, std::string_view rest_of_line
     const std::size_t first_sum = body == nowhere ? nowhere : body + before_sum.size();
     const std::size_t end = piece.rfind(after_sum);
     const std::size_t last_sum = end == nowhere || end < sum_digits ? nowhere : end - sum_digits;
+    const auto sum = sum_at(piece, last_sum);
+    const auto ends_with_a_tail = [&] { return sum && join_tail(piece.substr(0, last_sum), *sum); };
 
-    if (is_marked && body != nowhere && sum_at(piece, first_sum) == checksum(piece.substr(0, first_sum))) {
-        deliver(piece.substr(0, body), Sum::right);
-        if (const auto sum = sum_at(piece, last_sum); sum && last_sum > first_sum)
-            join_tail(piece.substr(0, last_sum), *sum);
+    if (!is_marked) {
+        if (!ends_with_a_tail() && sum && first_sum == last_sum) lost_a_head_ = true;
+        return;
+    }
+    const bool has_body = body != nowhere;
+    const bool is_right = has_body && sum_at(piece, first_sum) == checksum(piece.substr(0, first_sum));
+    if (is_right || (has_body && first_sum != last_sum)) {
+        deliver(piece.substr(0, body), is_right ? Sum::right : Sum::unproven);
+        if (first_sum != last_sum) ends_with_a_tail();
         return;
     }
     // The head's last bytes may have made a mark together with the tail that follows.
-    if (is_marked) keep_head(rest_of_line.substr(0, piece.size() + line_mark.size()));
-    const auto sum = sum_at(piece, last_sum);
-    const bool has_tail = sum && join_tail(piece.substr(0, last_sum), *sum);
-    if (has_tail && first_sum == last_sum) return;
-
-    if (!is_marked) {
-        lost_a_head_ = lost_a_head_ || (body != nowhere && sum && !has_tail);
-    } else if (body != nowhere) {
-        deliver(piece.substr(0, body), Sum::unproven);
-    } else if (const auto closed = piece.substr(0, piece.rfind('}') + 1); Json::accept(closed)) {
-        sink_({closed, number_, Sum::missing});
-    }
+    keep_head(rest_of_line.substr(0, piece.size() + line_mark.size()));
+    if (ends_with_a_tail()) return;
+    if (has_body) return deliver(piece.substr(0, body), Sum::unproven);
+    const std::string_view closed = piece.substr(0, piece.rfind('}') + 1);
+    if (Json::accept(closed)) sink_({closed, number_, Sum::missing});
 }
 
 // `text` ends where the digits of `sum` begin.

@@ -147,7 +147,8 @@ def test_recordings_survive_mpirun(node, ask, tmp_path, options):
         ranks,
         *options,
     ]
-    mixed = large.execute(*launch, "sh", "-c", f"cat {tmp_path}/rank$OMPI_COMM_WORLD_RANK").ok().stdout
+    task = f"{COMMAND} record --from {tmp_path}/rank$OMPI_COMM_WORLD_RANK"
+    mixed = large.execute(*launch, "sh", "-c", task).ok().stdout
     done = ask(mixed, "--json")
     assert (gpus_by_host(done), done.stderr) == ([(f"node{rank}", 8) for rank in range(ranks)], "")
     assert gpus_by_host(ask(large.execute(*launch, COMMAND, "record").ok().stdout, "--json")) == [

@@ -88,12 +88,9 @@ TEST(Stream, LinesTornAnywhereAreMended) {
 }
 
 // Nodes that are alike are all torn at the same place, and the tails then differ only in their sums.
-TEST(Stream, LikeLinesTornAtOnePlaceAreMendedInAnyOrder) {
+void expect_every_tear_to_be_mended(const std::string& tag) {
     constexpr std::size_t tasks = 3;
-    Snapshot small = cluster_node(0);
-    small.reports.back().devices.resize(1);
-    small.reports.back().devices[0].processes.reset();
-    small.warnings = {"a text"};
+    const Snapshot small{.time = 1, .reports = {cluster_node(0).reports.front()}, .warnings = {"a text"}};
     std::vector<std::string> outputs;
     for (std::size_t task = 0; task < tasks; ++task)
         outputs.push_back(write_recording(small, wg::format("n{}", task)));
@@ -105,13 +102,17 @@ TEST(Stream, LikeLinesTornAtOnePlaceAreMendedInAnyOrder) {
         for (std::size_t task = 0; task < tasks; ++task) stream.add(outputs[task].substr(0, tears[task]));
         for (std::size_t i = 0; i < tasks; ++i) {
             const std::size_t task = (tear + i) % tasks;
-            stream.add(outputs[task].substr(tears[task]));
+            stream.add(tag + outputs[task].substr(tears[task]));
         }
         const auto read = stream.finish();
         ASSERT_EQ(read.size(), tasks) << tear;
         for (const Result<Snapshot>& one : read) ASSERT_TRUE(one == small) << tear;
     }
 }
+
+TEST(Stream, LikeLinesTornAtOnePlaceAreMendedInAnyOrder) { expect_every_tear_to_be_mended(""); }
+
+TEST(Stream, ATagWithinATornLineDoesNoHarm) { expect_every_tear_to_be_mended("[1,2]<stdout>:"); }
 
 TEST(Stream, ARecordingWrittenByHandNeedsNoSums) {
     const auto read = read_recording(R"({"whichgpu": "a", "recording": {"version": 1, "time": 5}}
