@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <list>
 
+#include "platform/cancellation.hpp"
 #include "whichgpu_build.hpp"
 
 namespace wg::api {
@@ -14,7 +15,21 @@ static_assert(static_cast<int>(Failure::out_of_memory) == WHICHGPU_OUT_OF_MEMORY
 // A fixed array needs no memory to report the lack of it, and is still there while the thread's objects are
 // being destroyed.
 thread_local char last_error[4096];
-thread_local std::list<std::string> lent_texts;
+
+// Behind a pointer, since an exit handler may call us after the thread's objects are gone.
+using Texts = std::list<std::string>;
+thread_local Texts* lent_texts = nullptr;
+
+std::unique_ptr<Texts> take_lent_texts() {
+    return std::unique_ptr<Texts>(std::exchange(lent_texts, nullptr));
+}
+
+struct TextSweeper {
+    ~TextSweeper() { take_lent_texts(); }
+};
+
+// Built as the library loads. A fork in the middle of building it would leave the child waiting for ever.
+[[maybe_unused]] const auto& table_of_sources = sources_of(Key::id);
 
 int keep_error(Failure failure, std::string_view message) noexcept {
     last_error[message.copy(last_error, sizeof last_error - 1)] = '\0';
@@ -38,22 +53,38 @@ Result<Machine> open_machine(const whichgpu_machine& handle) {
 }  // namespace
 
 int guard(const std::function<Result<>()>& work) noexcept {
+    const platform::CancellationDelay until_return;
     try {
         // They go only after the work, since the caller may be passing one of them back in.
-        const std::list<std::string> lent_before = std::exchange(lent_texts, {});
+        const auto lent_before = take_lent_texts();
         const Result<> done = work();
         return done ? WHICHGPU_OK : keep_error(done.error().failure, done.error().message);
     } catch (const std::bad_alloc&) {
         return keep_error(Failure::out_of_memory, "the host is out of memory");
     } catch (const std::exception& error) {
         return keep_error(Failure::system, error.what());
+    } catch (...) {
+        return keep_error(Failure::system, "a driver threw an exception");
     }
+}
+
+Result<std::unique_lock<std::mutex>> lock_handle(whichgpu_machine& handle) {
+    std::unique_lock lock(handle.mutex, std::try_to_lock);
+    const std::int64_t process = platform::process_id();
+    if (!lock && handle.process != process) {
+        return fail(Failure::invalid,
+                    "another thread was using the handle when this process was forked. Open a new one");
+    }
+    if (!lock) lock.lock();
+    handle.process = process;
+    return lock;
 }
 
 int with_machine(whichgpu_machine* handle, const std::function<Result<>(Machine&)>& work) noexcept {
     return guard([&]() -> Result<> {
         if (!handle) return fail(Failure::invalid, "the handle is null");
-        const std::lock_guard lock(handle->mutex);
+        const auto lock = lock_handle(*handle);
+        if (!lock) return fail(lock);
         if (!handle->machine) {
             auto opened = open_machine(*handle);
             if (!opened) return fail(opened);
@@ -63,7 +94,11 @@ int with_machine(whichgpu_machine* handle, const std::function<Result<>(Machine&
     });
 }
 
-const char* lend(std::string_view text) { return lent_texts.emplace_back(text).c_str(); }
+const char* lend(std::string_view text) {
+    thread_local const TextSweeper sweeper;
+    if (!lent_texts) lent_texts = new Texts;
+    return lent_texts->emplace_back(text).c_str();
+}
 
 Result<> copy_text(std::string_view text, char* buffer, std::size_t size) {
     if (!buffer) return {};
@@ -74,6 +109,11 @@ Result<> copy_text(std::string_view text, char* buffer, std::size_t size) {
 }
 
 }  // namespace wg::api
+
+whichgpu_machine::~whichgpu_machine() {
+    const wg::platform::CancellationDelay while_helpers_end;
+    machine.reset();
+}
 
 const char* whichgpu_version() { return wg::build::version; }
 

@@ -1,16 +1,21 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
 
+#include "platform/process.hpp"
 #include "query/machine.hpp"
 #include "whichgpu/whichgpu.h"
 
 struct whichgpu_machine {
+    ~whichgpu_machine();
+
     std::mutex mutex;
+    std::atomic<std::int64_t> process = wg::platform::process_id();  // the last to have locked it
     unsigned flags = 0;
     std::vector<std::pair<std::string, std::string>> options;
     std::optional<wg::Machine> machine;  // opened at the first question, once the options are set
@@ -22,7 +27,10 @@ namespace wg::api {
 // Gives the C status of `work`, and keeps its message for whichgpu_last_error.
 int guard(const std::function<Result<>()>& work) noexcept;
 
-// The same, with the handle's machine opened and locked.
+// Fails in a forked child whose copy of the lock is held by a thread that it does not have.
+Result<std::unique_lock<std::mutex>> lock_handle(whichgpu_machine& handle);
+
+// As `guard`, with the handle's machine opened and locked.
 int with_machine(whichgpu_machine* handle, const std::function<Result<>(Machine&)>& work) noexcept;
 
 // A copy that lasts until this thread's next call.

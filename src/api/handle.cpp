@@ -47,7 +47,8 @@ int whichgpu_set_option(whichgpu_machine* machine, const char* name, const char*
     return guard([&]() -> Result<> {
         if (!machine || !name || !value)
             return fail(Failure::invalid, "the handle, the name or the value is null");
-        const std::lock_guard lock(machine->mutex);
+        const auto lock = lock_handle(*machine);
+        if (!lock) return fail(lock);
         if (machine->machine) return fail(Failure::invalid, "options must be set before the first question");
         Settings trial;
         return set_option(trial, name, value).map([&] { machine->options.emplace_back(name, value); });
@@ -58,7 +59,10 @@ int whichgpu_refresh(whichgpu_machine* machine) {
     return with_machine(machine, [](Machine& opened) { return opened.refresh(); });
 }
 
-void whichgpu_close(whichgpu_machine* machine) { delete machine; }
+void whichgpu_close(whichgpu_machine* machine) {
+    // What a fork copied in the middle of a change cannot be taken apart.
+    if (machine && lock_handle(*machine)) delete machine;
+}
 
 int whichgpu_device_count(whichgpu_machine* machine, int* count) {
     put(count, -1);

@@ -7,18 +7,31 @@
 #include "measure/trial.hpp"
 #include "probe/protocol.hpp"
 #include "recording/recording.hpp"
+#include "whichgpu_build.hpp"
 
 namespace wg {
 namespace {
 
-void serve(platform::ParentChannel& parent, const SourceAccess& access, const std::string& driver) {
+// A newer library may ask for a source that this release does not have.
+class MissingSource : public Reader {
+public:
+    Report read(const Request& /*request*/) override {
+        return failed_report(Status::failed,
+                             wg::format("whichgpu-helper is of release {}, which lacks it", build::version));
+    }
+};
+
+void serve(platform::ParentChannel& parent, std::string_view source_name, const std::string& driver) {
+    parent.write(write_greeting());
+    const auto source = find_source(source_name);
+    const SourceAccess* access = source ? access_to(*source) : nullptr;
     std::unique_ptr<Reader> reader;
     while (const auto line = parent.read_line()) {
         const auto request = read_request(*line);
         if (!request) break;
-        if (!reader) reader = access.open(driver);
+        if (!reader) reader = access ? access->open(driver) : std::make_unique<MissingSource>();
         Snapshot answer;
-        answer.reports.emplace_back(reader->read(*request)).source = access.source;
+        answer.reports.emplace_back(reader->read(*request)).source = source.value_or(Source::host);
         parent.write(write_recording(answer, "helper"));
     }
 }
@@ -27,18 +40,15 @@ void serve(platform::ParentChannel& parent, const SourceAccess& access, const st
 }  // namespace wg
 
 int main(int argc, char** argv) {
-    const auto source = argc == 3 ? wg::find_source(argv[1]) : std::nullopt;
-    const wg::SourceAccess* access = source ? wg::access_to(*source) : nullptr;
-    const bool is_measuring = argc == 3 && std::string_view(argv[1]) == wg::measure::helper_word;
-    auto parent = access || is_measuring ? wg::platform::ParentChannel::open() : std::nullopt;
+    auto parent = argc == 3 ? wg::platform::ParentChannel::open() : std::nullopt;
     if (!parent) {
         std::fputs("whichgpu-helper is started by the whichgpu library. Run whichgpu instead.\n", stderr);
         return 2;
     }
-    if (access) {
-        wg::serve(*parent, *access, argv[2]);
-    } else {
+    if (std::string_view(argv[1]) == wg::measure::helper_word) {
         wg::measure::serve_trials(*parent, argv[2]);
+    } else {
+        wg::serve(*parent, argv[1], argv[2]);
     }
     // The kernel frees what the driver holds, and a driver's exit handlers are slow or can hang.
     std::_Exit(0);

@@ -16,7 +16,8 @@ namespace wg::platform {
 Result<std::string> read_file(const std::string& path, std::size_t limit);
 // For a file that need not fit in memory. Reading stops early if `take` returns false.
 Result<> read_in_pieces(const std::string& path, const std::function<bool(std::string_view)>& take);
-// For files of /sys and /proc, which may well be missing: trimmed, or nothing.
+// For files of /sys and /proc, which may well be missing: trimmed, or nothing. Running out of
+// descriptors throws here and in `list_directory`, as running out of memory does.
 std::optional<std::string> read_attribute(const std::string& path);
 
 // Names alone, in the directory's own order. Empty if it cannot be read.

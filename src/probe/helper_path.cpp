@@ -6,6 +6,15 @@
 #include "whichgpu_build.hpp"
 
 namespace wg {
+namespace {
+
+bool is_absolute(std::string_view path) {
+    if (!platform::is_windows) return path.starts_with('/');
+    return path.starts_with(R"(\\)") ||
+           (path.size() > 2 && path[1] == ':' && contains("/\\", path.substr(2, 1)));
+}
+
+}  // namespace
 
 const char* const helper_advice =
     "Set WHICHGPU_HELPER to the path of whichgpu-helper, or WHICHGPU_IN_PROCESS=1 to run the drivers inside "
@@ -25,8 +34,8 @@ Result<std::string> find_helper() {
     folders.emplace_back(build::installed_programs);
     const std::string search_path = platform::get_variable("PATH").value_or("");
     for (const std::string_view folder : split(search_path, platform::path_list_separator)) {
-        // Never the current folder, which may be anybody's.
-        if (!folder.empty() && folder != ".") folders.emplace_back(folder);
+        // Never one that depends on the current folder, which may be anybody's.
+        if (is_absolute(folder)) folders.emplace_back(folder);
     }
     for (const std::string& folder : folders) {
         std::string path = wg::format("{}/whichgpu-helper{}", folder, platform::program_suffix);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/bytes.hpp"
+#include "base/text.hpp"
 #include "probe/helper_path.hpp"
 #include "probe/protocol.hpp"
 #include "recording/recording.hpp"
@@ -37,84 +38,92 @@ std::vector<Probe> probes_of(Source source) {
 }
 
 Result<std::vector<Report>> Prober::read(const std::vector<Reading>& readings) {
+    // Whatever cuts this call short ends these, or their answers would be taken for those of the next
+    // request.
+    std::map<Probe, Helper> asked;
     for (const auto& [probe, request] : readings) {
         if (!needs_helper(probe)) continue;
-        if (const auto sent = send(probe, write_request(request)); !sent) {
-            // Answers that nobody reads would be taken for those of the next request.
-            dismiss();
-            helpers_.clear();
-            return fail(sent);
-        }
+        auto helper = take_helper(probe);
+        if (!helper) return fail(helper);
+        helper->process.send(write_request(request));
+        asked.emplace(probe, std::move(*helper));
     }
     const platform::Deadline deadline = std::chrono::steady_clock::now() + timeout_;
     std::vector<Report> reports;
     for (const auto& [probe, request] : readings) {
-        Report& report =
-            reports.emplace_back(needs_helper(probe) ? receive(probe, deadline) : read_here(probe, request));
-        report.source = probe.source;
-        report.driver = probe.driver;
-    }
-    // A helper with no device has nothing to refresh, and a late answer must not be heard.
-    std::vector<platform::Child> done;
-    for (const Report& report : reports) {
-        if (!report.devices.empty()) continue;
-        if (auto helper = helpers_.extract({report.source, report.driver})) {
-            done.emplace_back(std::move(helper.mapped())).dismiss();
+        auto report = needs_helper(probe) ? receive(asked.at(probe), deadline) : read_here(probe, request);
+        if (!report) return fail(report);
+        report->source = probe.source;
+        report->driver = probe.driver;
+        // A helper with no device has nothing to refresh, and a late answer must not be heard.
+        if (!report->devices.empty()) {
+            helpers_.insert(asked.extract(probe));
+        } else if (needs_helper(probe)) {
+            asked.at(probe).process.dismiss();
         }
+        reports.push_back(std::move(*report));
     }
     return reports;
 }
 
 void Prober::abandon() {
-    for (auto& [probe, helper] : helpers_) helper.abandon();
+    for (auto& [probe, helper] : helpers_) helper.process.abandon();
     helpers_.clear();
 }
 
 void Prober::dismiss() {
-    for (auto& [probe, helper] : helpers_) helper.dismiss();
+    for (auto& [probe, helper] : helpers_) helper.process.dismiss();
 }
 
 bool Prober::needs_helper(const Probe& probe) const {
     return !in_process_ && info(probe.source).cost != Cost::files;
 }
 
-Result<> Prober::send(const Probe& probe, const std::string& request) {
-    auto running = helpers_.find(probe);
-    if (running == helpers_.end() || !running->second.is_ours()) {
-        if (!helper_path_) {
-            auto path = find_helper();
-            if (!path) return fail(path);
-            helper_path_ = std::move(*path);
-        }
-        const auto environment = access_to(probe.source)->environment;
-        auto helper =
-            platform::Child::start(*helper_path_, {std::string(info(probe.source).name), probe.driver},
-                                   environment ? environment(probe.driver) : platform::EnvironmentChanges{});
-        if (!helper) return fail(Failure::system, "{}. {}", helper.error().message, helper_advice);
-        running = helpers_.insert_or_assign(probe, std::move(*helper)).first;
+Result<Prober::Helper> Prober::take_helper(const Probe& probe) {
+    auto running = helpers_.extract(probe);
+    if (running && running.mapped().process.is_ours()) return std::move(running.mapped());
+    if (!helper_path_) {
+        auto path = find_helper();
+        if (!path) return fail(path);
+        helper_path_ = std::move(*path);
     }
-    running->second.send(request);
-    return {};
+    const auto environment = access_to(probe.source)->environment;
+    auto process =
+        platform::Child::start(*helper_path_, {std::string(info(probe.source).name), probe.driver},
+                               environment ? environment(probe.driver) : platform::EnvironmentChanges{});
+    if (!process) return fail(Failure::system, "{}. {}", process.error().message, helper_advice);
+    return Helper{std::move(*process)};
 }
 
-Report Prober::receive(const Probe& probe, platform::Deadline deadline) {
-    platform::Child& helper = helpers_.at(probe);
+Result<Report> Prober::receive(Helper& helper, platform::Deadline deadline) const {
     const platform::Deadline listening_since = std::chrono::steady_clock::now();
     std::string answer;
     while (!has_end_mark(answer)) {
         if (answer.size() > longest_answer)
             return failed_report(Status::failed, "its helper's answer has no end");
-        const Received received = helper.receive(answer, deadline);
+        const Received received = helper.process.receive(answer, deadline);
         if (received == Received::closed) {
-            return failed_report(Status::crashed, "the driver crashed: its helper " + helper.finish());
+            const std::string end = helper.process.finish();
+            if (!helper.has_greeted) return unfit_helper(end + " as it started");
+            return failed_report(Status::crashed, "the driver crashed: its helper " + end);
         }
         if (received == Received::timed_out) {
             const double seconds = std::chrono::duration<double>(timeout_).count();
             return failed_report(Status::timeout, wg::format("the driver gave no answer in {:g} s", seconds));
         }
-        deadline = std::max(deadline, listening_since + time_to_go_on);
+        if (!helper.has_greeted && contains(answer, "\n")) {
+            const std::string greeting = answer.substr(0, answer.find('\n'));
+            if (const auto fits = check_greeting(greeting); !fits) return unfit_helper(fits.error().message);
+            answer.erase(0, greeting.size() + 1);
+            helper.has_greeted = true;
+        }
+        if (!answer.empty()) deadline = std::max(deadline, listening_since + time_to_go_on);
     }
     return parse_answer(answer);
+}
+
+Result<Report> Prober::unfit_helper(std::string_view why) const {
+    return fail(Failure::system, "{} {}. {}", printable(helper_path_.value_or("")), why, helper_advice);
 }
 
 Report Prober::read_here(const Probe& probe, const Request& request) {

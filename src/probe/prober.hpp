@@ -35,24 +35,30 @@ public:
     ~Prober() { dismiss(); }
 
     // A report for each probe, in their order; the helpers work side by side. A driver's fault is that
-    // report's status. It is an error only if no helper can be started.
+    // report's status. It is an error only if the helper cannot be started, or is the wrong program.
     Result<std::vector<Report>> read(const std::vector<Reading>& readings);
 
     // Tells the helpers to end, and never waits for them.
     void abandon();
 
 private:
+    struct Helper {
+        platform::Child process;
+        bool has_greeted = false;
+    };
+
     void dismiss();
     [[nodiscard]] bool needs_helper(const Probe& probe) const;
-    Result<> send(const Probe& probe, const std::string& request);
-    Report receive(const Probe& probe, platform::Deadline deadline);
+    Result<Helper> take_helper(const Probe& probe);
+    Result<Report> receive(Helper& helper, platform::Deadline deadline) const;
+    [[nodiscard]] Result<Report> unfit_helper(std::string_view why) const;
     Report read_here(const Probe& probe, const Request& request);
 
     std::chrono::milliseconds timeout_;
     bool in_process_;
     std::optional<std::string> helper_path_;
     std::map<Probe, std::unique_ptr<Reader>> readers_;
-    std::map<Probe, platform::Child> helpers_;
+    std::map<Probe, Helper> helpers_;  // only those that owe no answer
 };
 
 }  // namespace wg

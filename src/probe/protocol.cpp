@@ -1,14 +1,30 @@
 #include "probe/protocol.hpp"
 
 #include "base/text.hpp"
+#include "whichgpu_build.hpp"
 
 namespace wg {
 namespace {
+
+constexpr std::string_view helper_name = "whichgpu-helper";
+constexpr int protocol_version = 1;
 
 constexpr std::string_view processes_word = "processes";
 constexpr std::string_view only_word = "only=";
 
 }  // namespace
+
+std::string write_greeting() {
+    return wg::format("{} {} {}\n", helper_name, protocol_version, build::version);
+}
+
+Result<> check_greeting(std::string_view line) {
+    const auto words = split_words(line);
+    if (words.size() < 3 || words[0] != helper_name) return fail(Failure::system, "is not whichgpu's helper");
+    if (parse_integer(words[1]) == protocol_version) return {};
+    return fail(Failure::system, "is of release {}, which does not work with this one, {}",
+                printable(words[2].substr(0, 40)), build::version);
+}
 
 // Words with spaces between them, a tab, and the sysroot, which may hold anything but a line end.
 std::string write_request(const Request& request) {

@@ -21,12 +21,11 @@ constexpr const char* recorded_variables[] = {
 };
 
 bool tells_what_changes(const Report& report) {
-    static const KeySet changing{Key::memory_used,   Key::memory_free, Key::memory_shared_used,
-                                 Key::memory_budget, Key::suspended,   Key::utilization,
-                                 Key::temperature,   Key::power};
-    const auto has_one = [](const Observation& device) {
+    const KeySet changing{Key::memory_used, Key::memory_free, Key::memory_shared_used, Key::memory_budget,
+                          Key::suspended,   Key::utilization, Key::temperature,        Key::power};
+    const auto has_one = [&](const Observation& device) {
         return device.processes || std::any_of(device.facts.begin(), device.facts.end(),
-                                               [](const Fact& fact) { return changing.has(fact.key); });
+                                               [&](const Fact& fact) { return changing.has(fact.key); });
     };
     return report.source == Source::host ||
            std::any_of(report.devices.begin(), report.devices.end(), has_one);

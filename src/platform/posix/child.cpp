@@ -61,13 +61,24 @@ int spawn(pid_t& pid, std::vector<std::string> command, std::vector<std::string>
     sigset_t no_signals;
     ::sigemptyset(&no_signals);
     ::posix_spawnattr_setsigmask(&attributes, &no_signals);
-    ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETPGROUP);
+    // Drivers wait for programs that they start, which they cannot do where SIGCHLD is ignored.
+    sigset_t child_signal = no_signals;
+    ::sigaddset(&child_signal, SIGCHLD);
+    ::posix_spawnattr_setsigdefault(&attributes, &child_signal);
+    ::posix_spawnattr_setflags(&attributes,
+                               POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETPGROUP);
 
     const int error = ::posix_spawn(&pid, command.front().c_str(), &actions, &attributes,
                                     null_terminated(command).data(), null_terminated(environment).data());
     ::posix_spawnattr_destroy(&attributes);
     ::posix_spawn_file_actions_destroy(&actions);
     return error;
+}
+
+// It leaves the status to be collected.
+bool has_ended(pid_t pid) {
+    siginfo_t end{};
+    return ::waitid(P_PID, static_cast<id_t>(pid), &end, WEXITED | WNOHANG | WNOWAIT) != 0 || end.si_pid != 0;
 }
 
 // Nothing if it is still running after `patience`.
@@ -133,12 +144,14 @@ void Child::send(std::string_view bytes) { send_all(state_->socket.get(), bytes)
 
 Child::Received Child::receive(std::string& bytes, Deadline deadline) {
     pollfd watched{state_->socket.get(), POLLIN, 0};
-    while (true) {
+    // A fork, the caller's or a driver's, can keep the channel open after the helper has died.
+    for (bool is_dead = false;; is_dead = has_ended(state_->pid)) {
         const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - steady_clock::now());
-        const auto wait = std::clamp<std::chrono::milliseconds>(left, 0ms, 1min);
+        const auto wait = std::clamp<std::chrono::milliseconds>(left, 0ms, is_dead ? 0ms : 100ms);
         if (::poll(&watched, 1, static_cast<int>(wait.count())) > 0) {
             return receive_some(watched.fd, bytes) ? Received::data : Received::closed;
         }
+        if (is_dead) return Received::closed;
         if (left <= 0ms) return Received::timed_out;
     }
 }

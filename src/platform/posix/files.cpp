@@ -37,6 +37,13 @@ int read_to_end(int descriptor, std::size_t limit, std::string& bytes) {
                        [&](std::string_view piece) { return bytes.append(piece).size() <= limit; });
 }
 
+// After a failure to open a file. Were this taken for a missing file, a GPU or a limit would go unseen.
+void throw_if_out_of_descriptors(const std::string& path) {
+    const int error = errno;
+    if (error == EMFILE || error == ENFILE)
+        throw std::system_error(error, std::generic_category(), "cannot read " + printable(path));
+}
+
 Descriptor open_input(const std::string& path) {
     return Descriptor(path == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                   : ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY));
@@ -69,6 +76,7 @@ Result<std::string> read_file(const std::string& path, std::size_t limit) {
 std::optional<std::string> read_attribute(const std::string& path) {
     // Without O_NONBLOCK a FIFO in a copied tree would hold us for ever.
     const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK));
+    if (!file) throw_if_out_of_descriptors(path);
     std::string bytes;
     if (!file || read_to_end(file.get(), 16 * MiB, bytes) != 0) return std::nullopt;
     return std::string(trim(bytes));
@@ -77,7 +85,10 @@ std::optional<std::string> read_attribute(const std::string& path) {
 std::vector<std::string> list_directory(const std::string& path) {
     std::vector<std::string> names;
     DIR* directory = ::opendir(path.c_str());
-    if (!directory) return names;
+    if (!directory) {
+        throw_if_out_of_descriptors(path);
+        return names;
+    }
     while (const dirent* entry = ::readdir(directory)) {
         const std::string_view name = entry->d_name;
         if (name != "." && name != "..") names.emplace_back(name);

@@ -1,8 +1,10 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/resource.h>
+#include <sys/select.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <thread>
 
@@ -23,6 +25,15 @@ void close_inherited_descriptors() {
     }
 }
 
+// A caller that is short of descriptors must not leave the driver short too.
+void allow_enough_descriptors() {
+    rlimit limit{};
+    if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+    // Not past the usual limit, which is all that `select` can take.
+    limit.rlim_cur = std::max(limit.rlim_cur, std::min<rlim_t>(limit.rlim_max, FD_SETSIZE));
+    ::setrlimit(RLIMIT_NOFILE, &limit);
+}
+
 void exit_when_parent_hangs_up() {
     pollfd watched{helper_channel, POLLRDHUP, 0};
     while (::poll(&watched, 1, -1) <= 0) {
@@ -37,6 +48,7 @@ std::optional<ParentChannel> ParentChannel::open() {
     if (::fstat(helper_channel, &status) != 0 || !S_ISSOCK(status.st_mode)) return std::nullopt;
     // A program that a driver starts must not keep the channel open after we have died.
     ::fcntl(helper_channel, F_SETFD, FD_CLOEXEC);
+    allow_enough_descriptors();
     close_inherited_descriptors();
     const rlimit no_core{0, 0};
     ::setrlimit(RLIMIT_CORE, &no_core);
