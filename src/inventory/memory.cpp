@@ -77,16 +77,35 @@ std::optional<Room> room_on(const Device& device, const Facts& host) {
 }
 
 // Memory that a job has both reserved and allocated counts once, where its processes can be identified.
-std::int64_t still_to_be_taken(const Reservation& reservation, const Device& device) {
-    std::int64_t left = reservation.bytes;
-    if (!device.processes) return left;
-    for (const Process& process : *device.processes) {
-        if (std::count(reservation.pids.begin(), reservation.pids.end(), process.pid) > 0) {
-            left = std::max<std::int64_t>(0, left - process.bytes.value_or(0));
-        }
+class Allocations {
+public:
+    explicit Allocations(const Device& device)
+        : processes_(device.processes.value_or(std::vector<Process>{})) {
+        for (const Process& process : processes_)
+            not_yet_in_used_ = std::min(not_yet_in_used_ + process.bytes.value_or(0), 1024 * TiB);
+        const std::int64_t used = device.facts.integer(Key::memory_used).value_or(not_yet_in_used_);
+        not_yet_in_used_ = std::max<std::int64_t>(0, not_yet_in_used_ - used);
     }
-    return left;
-}
+
+    // An allocation redeems one reservation, though a process may have several.
+    std::int64_t still_to_be_taken(const Reservation& reservation) {
+        std::int64_t left = reservation.bytes;
+        for (Process& process : processes_) {
+            if (!process.bytes || std::ranges::count(reservation.pids, process.pid) == 0) continue;
+            const std::int64_t redeemed = std::min(left, *process.bytes);
+            *process.bytes -= redeemed;
+            left -= redeemed;
+        }
+        const std::int64_t too_new = std::min(not_yet_in_used_, reservation.bytes - left);
+        not_yet_in_used_ -= too_new;
+        return left + too_new;
+    }
+
+private:
+    std::vector<Process> processes_;
+    // Processes are read after the device's figures, so what was allocated in between still shows as free.
+    std::int64_t not_yet_in_used_ = 0;
+};
 
 std::optional<std::string> why_closed_to_newcomers(const Device& device) {
     const std::string_view mode = device.facts.text(Key::cuda_compute_mode);
@@ -147,13 +166,28 @@ Fact available_memory(const Device& device, const Facts& host, const Snapshot& s
         if (!is_measured) room->quality = Quality::estimate;
     }
     std::int64_t promised = 0;
+    Allocations allocations(device);
     for (const Reservation& reservation : snapshot.reservations) {
         if (reservation.own || reservation.device != device.id()) continue;
         if (reservation.exclusive) return nothing("a job has reserved the whole GPU");
-        promised = std::min(promised + still_to_be_taken(reservation, device), 1024 * TiB);
+        promised = std::min(promised + allocations.still_to_be_taken(reservation), 1024 * TiB);
     }
     return {Key::memory_available, room->quality, std::max<std::int64_t>(0, room->bytes - promised),
             promised > 0 ? "jobs have reserved " + format_bytes(promised) + " that they do not use yet" : ""};
+}
+
+std::optional<std::int64_t> available_when_idle(const Device& device, const Facts& host) {
+    const auto total = device.facts.integer(Key::memory_total);
+    Device idle{.facts = device.facts};
+    idle.facts.erase(Key::memory_shared_used);
+    if (total)
+        idle.facts.set(Key::memory_free, *total - device.facts.integer(Key::memory_reserved).value_or(0));
+    Facts idle_host;
+    if (const auto all = host.integer(Key::host_memory_total))
+        idle_host.set(Key::host_memory_available, *all);
+    const Fact available = available_memory(idle, idle_host, {}, false);
+    if (!available.value || (!total && !device.facts.knows(Key::memory_shared))) return std::nullopt;
+    return std::get<std::int64_t>(*available.value);
 }
 
 void derive_memory(Device& device, const Facts& host, const Snapshot& snapshot) {

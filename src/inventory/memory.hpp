@@ -12,6 +12,9 @@ void derive_memory(Device& device, const Facts& host, const Snapshot& snapshot);
 // `memory.available` as it is for a process that has, or has not, paid for its context already.
 Fact available_memory(const Device& device, const Facts& host, const Snapshot& snapshot, bool has_context);
 
+// The most that `memory.available` can come to, with nothing in use or reserved.
+std::optional<std::int64_t> available_when_idle(const Device& device, const Facts& host);
+
 // Intel's kernel drivers can hide what is in use. Every runtime, and Vulkan's budget, goes by the same
 // figure.
 bool hides_its_use(const Device& device);

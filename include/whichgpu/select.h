@@ -1,0 +1,65 @@
+/* Pick GPUs, reserve memory on them, and spread a launcher's ranks over them: `whichgpu pick` and
+ * `whichgpu run`, from inside a program. Each function that returns an int returns a status of whichgpu.h.
+ *
+ * A NULL `machine` is one that is opened for the call. A NULL `selection` has no filter. `ids` are the chosen
+ * devices, best first and joined by commas. Each is a `device` for the calls of whichgpu.h, and the text lasts
+ * until the calling thread's next call.
+ */
+#ifndef WHICHGPU_SELECT_H
+#define WHICHGPU_SELECT_H
+
+#include "whichgpu.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* What is wanted. Threads may share one once its options are set. */
+typedef struct whichgpu_selection whichgpu_selection;
+
+WHICHGPU_API int whichgpu_selection_create(whichgpu_selection** selection);
+/* The options are the command's. A bad one is WHICHGPU_INVALID, and changes nothing.
+ *
+ *   "name"           a name, any other spelling of a device, or "$VARIABLE". Without it CUDA_DEVICE applies
+ *   "vendor"         "nvidia", "amd", "intel", "apple" or "other"
+ *   "api"            "cuda", "hip", "opencl", "vulkan" or "level-zero"
+ *   "memory"         a size that must be available on each: "8GiB", "768MB", "1073741824"
+ *   "where"          an expression: "compute_capability >= 8.0". If it is set again, both must hold
+ *   "most", "least"  the key to order by
+ *   "count"          how many devices; "1" by default
+ *   "all"            "1" to consider CPU devices too
+ *   "per_rank"       "1" for this local rank's share of the matching devices
+ *   "exclusive"      "1" for devices that nobody else uses, and that a reservation then takes whole
+ *   "wait"           the seconds that a reservation may wait for its turn, or "forever"
+ */
+WHICHGPU_API int whichgpu_selection_set(whichgpu_selection* selection, const char* name, const char* value);
+/* NULL is allowed. */
+WHICHGPU_API void whichgpu_selection_destroy(whichgpu_selection* selection);
+
+/* Reserves nothing. With WHICHGPU_NO_MATCH and WHICHGPU_UNKNOWN the last error says for each GPU why not. */
+WHICHGPU_API int whichgpu_pick(whichgpu_machine* machine, const whichgpu_selection* selection,
+                               const char** ids);
+
+/* It lasts until it is released, or its process ends. It needs neither its machine nor its selection. */
+typedef struct whichgpu_reservation whichgpu_reservation;
+
+/* Picks and reserves in one step: "memory" and a context on each device. That size is all that the process
+ * means to hold there, so what it has allocated already counts toward it. No mask is set. With a NULL
+ * `reservation` it lasts as long as the process. */
+WHICHGPU_API int whichgpu_reserve(whichgpu_machine* machine, const whichgpu_selection* selection,
+                                  whichgpu_reservation** reservation, const char** ids);
+/* NULL is allowed. In a forked child it frees the handle, and the parent keeps its reservation. */
+WHICHGPU_API void whichgpu_release(whichgpu_reservation* reservation);
+
+/* This process's rank among those of its launch on this host, from 0, and their number, which is -1 where the
+ * launcher does not tell it. WHICHGPU_NO_MATCH if no launcher started the process. */
+WHICHGPU_API int whichgpu_local_rank(int* rank, int* size);
+
+/* The bytes of a size, as "memory" reads it. */
+WHICHGPU_API int whichgpu_parse_size(const char* text, int64_t* bytes);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,78 @@
+#include "whichgpu/select.h"
+
+#include "api/boundary.hpp"
+#include "base/text.hpp"
+#include "select/choose.hpp"
+#include "select/pick.hpp"
+#include "select/rank.hpp"
+#include "select/size.hpp"
+
+struct whichgpu_selection {
+    wg::selecting::Selection wanted;
+};
+
+namespace wg::api {
+namespace {
+
+int with_selection(whichgpu_machine* handle, const whichgpu_selection* selection,
+                   const std::function<Result<>(Machine&, const selecting::Selection&)>& work) {
+    whichgpu_machine for_this_call;
+    return with_machine(handle ? handle : &for_this_call, [&](Machine& machine) {
+        return work(machine, selection ? selection->wanted : selecting::Selection{});
+    });
+}
+
+}  // namespace
+}  // namespace wg::api
+
+using namespace wg;
+using namespace wg::api;
+
+int whichgpu_selection_create(whichgpu_selection** selection) {
+    put(selection, nullptr);
+    return guard([&]() -> Result<> {
+        if (!selection) return fail(Failure::invalid, "the place for the selection is null");
+        *selection = new whichgpu_selection;
+        return {};
+    });
+}
+
+int whichgpu_selection_set(whichgpu_selection* selection, const char* name, const char* value) {
+    return guard([&]() -> Result<> {
+        if (!selection || !name || !value)
+            return fail(Failure::invalid, "the selection, the name or the value is null");
+        return set_filter(selection->wanted, name, value);
+    });
+}
+
+void whichgpu_selection_destroy(whichgpu_selection* selection) { delete selection; }
+
+int whichgpu_pick(whichgpu_machine* machine, const whichgpu_selection* selection, const char** ids) {
+    put(ids, "");
+    return with_selection(machine, selection, [&](Machine& opened, const selecting::Selection& wanted) {
+        return selecting::pick(opened, wanted).map([&](const std::vector<selecting::Verdict>& chosen) {
+            put(ids, lend(join(ids_of(chosen), ",")));
+        });
+    });
+}
+
+int whichgpu_local_rank(int* rank, int* size) {
+    put(rank, -1);
+    put(size, -1);
+    return guard([&]() -> Result<> {
+        const auto found = selecting::local_rank();
+        if (!found) return fail(found);
+        if (!*found)
+            return fail(Failure::no_match, "no launcher, such as mpirun or srun, started this process");
+        put(rank, (*found)->rank);
+        put(size, (*found)->size.value_or(-1));
+        return {};
+    });
+}
+
+int whichgpu_parse_size(const char* text, int64_t* bytes) {
+    put(bytes, -1);
+    return guard([&] {
+        return selecting::parse_size(text ? text : "").map([&](std::int64_t size) { put(bytes, size); });
+    });
+}

@@ -1,0 +1,53 @@
+#include "cli/filters.hpp"
+
+#include <algorithm>
+
+#include "cli/console.hpp"
+#include "select/rank.hpp"
+
+namespace wg::cli {
+namespace {
+
+constexpr Option filter_options[] = {
+    {"name", Takes::value, "TEXT",
+     "A name (a100), another spelling of a device, or '$VARIABLE'; else CUDA_DEVICE applies"},
+    {"vendor", Takes::value, "VENDOR", "nvidia, amd, intel, apple or other"},
+    {"api", Takes::value, "API", "cuda, hip, opencl, vulkan or level-zero"},
+    {"memory", Takes::value, "SIZE", "So much must be available on each, as 8GiB or 768MB"},
+    {"where", Takes::values, "EXPR", "Such as 'compute_capability >= 8.0 and memory.total > 40GiB'"},
+    {"most", Takes::value, "KEY", "Take the device with the most of this, such as memory.total"},
+    {"least", Takes::value, "KEY", "Take the device with the least of this, such as utilization"},
+    {"count", Takes::value, "COUNT", "How many devices (1)", 'n'},
+    {"exclusive", Takes::nothing, "", "A whole GPU, that nobody else uses"},
+    {"per-rank", Takes::nothing, "", "Spread the local ranks of mpirun or srun over the matching GPUs"},
+};
+
+}  // namespace
+
+std::vector<Option> filters_and(std::vector<Option> own) {
+    own.insert(own.begin(), std::begin(filter_options), std::end(filter_options));
+    own.push_back(
+        {"numbers", Takes::nothing, "", "Put numbers in the masks, for programs that take no UUIDs"});
+    return own;
+}
+
+Result<selecting::Selection> selection_from(const Arguments& arguments) {
+    selecting::Selection selection{.all_devices = arguments.has("all")};
+    for (const Option& option : filter_options) {
+        std::string name(option.name);
+        std::ranges::replace(name, '-', '_');
+        for (const std::string& value : arguments.values(option.name)) {
+            const auto set = set_filter(selection, name, option.takes == Takes::nothing ? "1" : value);
+            if (!set) return fail(Failure::invalid, "--{}: {}", option.name, set.error().message);
+        }
+    }
+    if (const auto rank = selecting::local_rank(); selection.per_rank && rank && !*rank)
+        complain("warning: --per-rank finds no launcher's rank, so this process is placed on its own");
+    return selection;
+}
+
+selecting::Spelling spelling_from(const Arguments& arguments) {
+    return arguments.has("numbers") ? selecting::Spelling::numbers : selecting::Spelling::uuids;
+}
+
+}  // namespace wg::cli

@@ -1,0 +1,154 @@
+#include "select/pick.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "cli/console.hpp"
+#include "cli/filters.hpp"
+#include "cli/hosts.hpp"
+#include "inventory/answer.hpp"
+#include "query/spelling.hpp"
+#include "render/cluster.hpp"
+#include "render/document.hpp"
+#include "render/list.hpp"
+#include "select/choose.hpp"
+#include "select/shell.hpp"
+
+namespace wg::cli {
+namespace {
+
+struct PickRequest {
+    selecting::Selection selection;
+    Key printed = Key::id;
+    std::optional<selecting::Shell> shell;
+};
+
+Result<PickRequest> pick_request(const Arguments& arguments) {
+    if (arguments.has("env") && (arguments.has("print") || arguments.has("json")))
+        return fail(Failure::invalid, "--env goes with neither --print nor --json");
+    auto selection = selection_from(arguments);
+    if (!selection) return fail(selection);
+    const auto key = parse_key(arguments.value("print").value_or("id"));
+    if (!key) return fail(key);
+    const auto shell = selecting::find_shell(arguments.value("env").value_or(""));
+    if (!shell) return fail(shell);
+    return PickRequest{std::move(*selection), *key,
+                       arguments.has("env") ? std::optional(*shell) : std::nullopt};
+}
+
+Result<std::vector<const Device*>> picked_devices(Machine& machine, const std::vector<std::string>& ids,
+                                                  Key key) {
+    for (const std::string& id : ids) {
+        if (const auto asked = machine.ask({.needed = {key}, .about = id}); !asked) return fail(asked);
+    }
+    std::vector<const Device*> devices;
+    for (const std::string& id : ids) {
+        const auto device = match_device(machine.inventory(), id);
+        if (!device) return fail(device);
+        devices.push_back(*device);
+    }
+    return devices;
+}
+
+Result<std::string> pick_output(Machine& machine, const std::vector<std::string>& ids,
+                                const PickRequest& request, const Arguments& arguments) {
+    if (request.shell) {
+        return selecting::masks_for(machine, ids, spelling_from(arguments)).and_then([&](const auto& masks) {
+            return write_exports(*request.shell, masks);
+        });
+    }
+    const auto devices = picked_devices(machine, ids, request.printed);
+    if (!devices) return fail(devices);
+    const Inventory& inventory = machine.inventory();
+    std::vector<std::string> values;
+    for (const Device* device : *devices) {
+        const Fact fact = answer(inventory, device, request.printed);
+        if (!fact.value)
+            return fail(Failure::unknown, "{}", unknown_message(inventory, device, request.printed));
+        values.push_back(printable(bare_text(*fact.value)));
+    }
+    if (!arguments.has("json")) return join(values, ",") + '\n';
+    return render_document(inventory, *devices,
+                           {{Key::index, Key::partition, Key::id, Key::name, Key::vendor, Key::uuid, Key::pci,
+                             Key::memory_total, Key::memory_free, Key::memory_available, request.printed}});
+}
+
+Outcome answer_pick(Machine& machine, const Arguments& arguments) {
+    const auto request = pick_request(arguments);
+    if (!request) return fail(request);
+    const auto chosen = selecting::pick(machine, request->selection);
+    if (!chosen) return fail(chosen);
+    const auto output = pick_output(machine, selecting::ids_of(*chosen), *request, arguments);
+    if (!output) return fail(output);
+    print(*output);
+    print_caveats(machine.inventory());
+    if (machine.inventory().replayed && !arguments.has("json")) complain(replay_notice(machine.inventory()));
+    return 0;
+}
+
+Error no_host_error(const std::vector<Error>& refusals) {
+    constexpr std::size_t most_hosts_shown = 16;
+    const bool is_sure = std::ranges::count(refusals, Failure::unknown, &Error::failure) == 0;
+    Error error{is_sure ? Failure::no_match : Failure::unknown,
+                is_sure ? "no host has a match" : "cannot tell whether a host has a match"};
+    for (std::size_t i = 0; i < std::min(refusals.size(), most_hosts_shown); ++i)
+        error.message += '\n' + refusals[i].message;
+    if (refusals.size() > most_hosts_shown)
+        error.message += wg::format("\nand {} more hosts", refusals.size() - most_hosts_shown);
+    return error;
+}
+
+// The devices of one job are on one host, and a host is as good as the last of them.
+Outcome pick_in_cluster(std::vector<Snapshot>& hosts, const Arguments& arguments) {
+    const auto request = pick_request(arguments);
+    if (!request) return fail(request);
+    if (request->shell) return fail(Failure::invalid, "--env is for one host, and there are several");
+    std::unique_ptr<Machine> best_host;
+    std::vector<selecting::Verdict> best;
+    std::vector<Error> refusals;
+    for (Snapshot& snapshot : hosts) {
+        auto host = std::make_unique<Machine>(std::move(snapshot));
+        auto chosen = selecting::pick(*host, request->selection);
+        if (!chosen) {
+            refusals.push_back(
+                {chosen.error().failure, host_label(host->inventory()) + ": " + chosen.error().message});
+        } else if (!best_host || is_better(request->selection, chosen->back(), best.back())) {
+            best = std::move(*chosen);
+            best_host = std::move(host);
+        }
+    }
+    if (!best_host) return tl::unexpected(no_host_error(refusals));
+    const auto output = pick_output(*best_host, selecting::ids_of(best), *request, arguments);
+    if (!output) return fail(output);
+    const Inventory& inventory = best_host->inventory();
+    const bool as_json = arguments.has("json");
+    print(as_json ? as_host_document(*output, inventory) : with_host_names(*output, host_label(inventory)));
+    print_host_caveats(inventory);
+    if (!as_json) complain(replay_notice(inventory));
+    return 0;
+}
+
+Outcome run_pick(const Arguments& arguments) {
+    if (arguments.has("each-host")) return with_each_host(arguments, answer_pick, NoIf::every_host);
+    return with_hosts(arguments, answer_pick, pick_in_cluster);
+}
+
+}  // namespace
+
+Command pick_command() {
+    return {
+        "pick",
+        "The id of the best GPU; it reserves nothing",
+        {},
+        filters_and({
+            {"print", Takes::value, "KEY", "Print this key in place of the id"},
+            {"env", Takes::optional_value, "SHELL", "Print the masks, for sh, fish, csh, powershell or cmd"},
+            {"each-host", Takes::nothing, "",
+             "With many recordings, answer for each host and not the best alone"},
+        }),
+        "whichgpu pick --memory 8GiB\nwhichgpu pick -n 2 --where 'compute_capability >= 8.0' --print "
+        "cuda.index\neval \"$(whichgpu pick --name a100 --env)\"",
+        run_pick};
+}
+
+}  // namespace wg::cli

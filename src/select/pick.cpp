@@ -1,0 +1,83 @@
+#include "select/pick.hpp"
+
+#include "base/text.hpp"
+#include "query/find.hpp"
+#include "query/spelling.hpp"
+#include "select/choose.hpp"
+#include "select/rank.hpp"
+
+namespace wg::selecting {
+namespace {
+
+Result<> settle_name(Machine& machine, Selection& selection) {
+    if (selection.name.empty()) {
+        const std::string named(trim(lookup(machine.snapshot().environment, "CUDA_DEVICE").value_or("")));
+        selection.name = parse_unsigned(named).value_or(100) < 100 ? "cuda:" + named : named;
+        selection.name_is_cuda_device = !named.empty();
+    }
+    if (lower(selection.name) != "current" && lower(selection.name) != "default") return {};
+    return find_device(machine, selection.name, {.needed = {Key::id}}).map([&](const Device* device) {
+        selection.name = device->id();
+    });
+}
+
+// The keys that compare the devices which pass the filters of name, vendor and API.
+KeySet keys_to_compare(const Selection& selection) {
+    KeySet keys{Key::memory_available};
+    for (const Expression& expression : selection.where) keys.add(expression.keys);
+    if (selection.order) keys.add(selection.order->key);
+    return keys;
+}
+
+Result<std::vector<Verdict>> pick_from_known(const Machine& machine, const Selection& selection) {
+    auto verdicts = judge(selection, machine.inventory(), machine.snapshot());
+    if (!verdicts) return verdicts;
+    const auto rank = selection.per_rank ? local_rank() : std::nullopt;
+    if (!rank) return fail(rank);
+    if (*rank) {
+        keep_share_of_rank(*verdicts, spread_over(selection, *verdicts, Fit::yes),
+                           static_cast<std::size_t>((*rank)->rank), selection.count);
+    }
+    return choose(selection, machine.inventory(), *verdicts);
+}
+
+}  // namespace
+
+Result<Selection> prepare(Machine& machine, Selection selection) {
+    if (const auto settled = settle_name(machine, selection); !settled) return fail(settled);
+    Question question{.needed = {Key::visible, Key::usable},
+                      .welcome = keys_to_compare(selection),
+                      .processes = selection.exclusive,
+                      .all_devices = selection.all_devices};
+    if (!selection.name.empty()) question.needed.add(keys_to_match(selection.name));
+    if (const auto key = selection.api ? key_that_shows(*selection.api) : std::nullopt)
+        question.needed.add(*key);
+    if (const auto asked = machine.ask(question); !asked) return fail(asked);
+
+    // No driver is started for a device that is out already.
+    const Selection identity{.name = selection.name,
+                             .name_is_cuda_device = selection.name_is_cuda_device,
+                             .vendor = selection.vendor,
+                             .api = selection.api,
+                             .all_devices = selection.all_devices};
+    auto verdicts = judge(identity, machine.inventory(), machine.snapshot());
+    if (!verdicts) return fail(verdicts);
+    std::erase_if(*verdicts, [](const Verdict& verdict) { return verdict.fit == Fit::never; });
+    question.needed = question.welcome;
+    for (std::string& id : ids_of(*verdicts)) {
+        question.about = std::move(id);
+        if (const auto asked = machine.ask(question); !asked) return fail(asked);
+    }
+    return selection;
+}
+
+Result<std::vector<Verdict>> pick(Machine& machine, const Selection& selection) {
+    const auto prepared = prepare(machine, selection);
+    if (!prepared) return fail(prepared);
+    if (auto chosen = pick_from_known(machine, *prepared)) return chosen;
+    // The reasons name who is in the way.
+    if (const auto asked = machine.ask({.processes = true}); !asked) return fail(asked);
+    return pick_from_known(machine, *prepared);
+}
+
+}  // namespace wg::selecting

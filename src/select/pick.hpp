@@ -1,0 +1,17 @@
+#pragma once
+
+#include <vector>
+
+#include "query/machine.hpp"
+#include "select/verdict.hpp"
+
+namespace wg::selecting {
+
+// Asks the machine what the selection needs, and no more. Gives the selection as it applies there, with
+// CUDA_DEVICE for a missing name and an id for "current".
+Result<Selection> prepare(Machine& machine, Selection selection);
+
+// The devices to use, best first. Nothing is reserved.
+Result<std::vector<Verdict>> pick(Machine& machine, const Selection& selection);
+
+}  // namespace wg::selecting

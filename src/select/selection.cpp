@@ -1,0 +1,137 @@
+#include "select/selection.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "query/find.hpp"
+#include "select/size.hpp"
+
+namespace wg::selecting {
+namespace {
+
+Result<std::string> one_of(const std::vector<std::string>& names, std::string_view what,
+                           const std::string& typed) {
+    std::string name = lower(trim(typed));
+    std::ranges::replace(name, '_', '-');
+    if (std::ranges::count(names, name) > 0) return name;
+    const auto close = nearest(name, names);
+    return fail(Failure::invalid, "there is no {0} '{1}'{2} The {0}s are {3}.", what, printable(typed),
+                close ? "; did you mean " + *close + "?" : ".", join(names, ", "));
+}
+
+Result<> set_name(Selection& selection, const std::string& text) {
+    const auto name = expand_variable(text);
+    if (name && name->empty()) return fail(Failure::invalid, "the name is empty");
+    return name.map([&](const std::string& expanded) { selection.name = expanded; });
+}
+
+Result<> set_vendor(Selection& selection, const std::string& text) {
+    return one_of({"nvidia", "amd", "intel", "apple", "other"}, "vendor", text)
+        .map([&](const std::string& name) { selection.vendor = name; });
+}
+
+Result<> set_api(Selection& selection, const std::string& text) {
+    return one_of({"cuda", "hip", "opencl", "vulkan", "level-zero"}, "API", text)
+        .map([&](const std::string& name) { selection.api = find_source(name); });
+}
+
+Result<> set_memory(Selection& selection, const std::string& text) {
+    return parse_size(text).map([&](std::int64_t bytes) {
+        selection.memory = bytes;
+        selection.memory_as_typed = printable(trim(text));
+    });
+}
+
+Result<> add_where(Selection& selection, const std::string& text) {
+    return parse_expression(text).map(
+        [&](Expression parsed) { selection.where.push_back(std::move(parsed)); });
+}
+
+template <bool most_first>
+Result<> set_order(Selection& selection, const std::string& text) {
+    const auto key = parse_key(text);
+    if (!key) return fail(key);
+    if (!has_order(*key))
+        return fail(Failure::invalid, "{} is no number or version, so it gives no order", info(*key).name);
+    if (selection.order && selection.order->most_first != most_first)
+        return fail(Failure::invalid, "give either most or least, and not both");
+    selection.order = Order{*key, most_first};
+    return {};
+}
+
+Result<> set_count(Selection& selection, const std::string& text) {
+    constexpr std::uint64_t most_devices = 1024;
+    const auto count = parse_unsigned(text);
+    if (!count || *count < 1 || *count > most_devices) {
+        return fail(Failure::invalid, "the count must be a whole number from 1 to {}, not '{}'", most_devices,
+                    printable(text));
+    }
+    selection.count = static_cast<std::size_t>(*count);
+    return {};
+}
+
+template <bool Selection::*flag>
+Result<> set_flag(Selection& selection, const std::string& text) {
+    if (text != "0" && text != "1")
+        return fail(Failure::invalid, "this option is 0 or 1, not '{}'", printable(text));
+    selection.*flag = text == "1";
+    return {};
+}
+
+Result<> set_wait(Selection& selection, const std::string& text) {
+    using Seconds = std::chrono::duration<double>;
+    const auto seconds = text == "forever" ? Seconds(forever).count() : parse_real(text);
+    if (!seconds || *seconds < 0)
+        return fail(Failure::invalid, "the wait must be a number of seconds, not '{}'", printable(text));
+    selection.wait =
+        std::chrono::ceil<std::chrono::milliseconds>(std::min<Seconds>(Seconds(*seconds), forever));
+    return {};
+}
+
+constexpr std::pair<std::string_view, Result<> (*)(Selection&, const std::string&)> filter_rows[] = {
+    {"name", set_name},
+    {"vendor", set_vendor},
+    {"api", set_api},
+    {"memory", set_memory},
+    {"where", add_where},
+    {"most", set_order<true>},
+    {"least", set_order<false>},
+    {"count", set_count},
+    {"all", set_flag<&Selection::all_devices>},
+    {"per_rank", set_flag<&Selection::per_rank>},
+    {"exclusive", set_flag<&Selection::exclusive>},
+    {"wait", set_wait},
+};
+
+}  // namespace
+
+Result<> set_filter(Selection& selection, std::string_view name, const std::string& value) {
+    std::vector<std::string> names;
+    for (const auto& [row_name, set] : filter_rows) {
+        if (row_name == name) return set(selection, value);
+        names.emplace_back(row_name);
+    }
+    return fail(Failure::invalid, "a selection has no option '{}'; it has {}", printable(name),
+                join(names, ", "));
+}
+
+std::string describe(const Selection& selection) {
+    std::vector<std::string> wishes;
+    if (!selection.name.empty()) {
+        wishes.push_back(wg::format("is named '{}'{}", printable(selection.name),
+                                    selection.name_is_cuda_device ? " (by CUDA_DEVICE)" : ""));
+    }
+    if (!selection.vendor.empty()) wishes.push_back("is made by " + selection.vendor);
+    if (selection.api) wishes.push_back(wg::format("works with {}", info(*selection.api).name));
+    for (const Expression& expression : selection.where)
+        wishes.push_back(wg::format("meets `{}`", printable(expression.text)));
+    if (selection.memory) wishes.push_back(wg::format("has {} available", selection.memory_as_typed));
+    if (selection.exclusive) wishes.emplace_back("is unused");
+    if (selection.order) {
+        wishes.push_back(wg::format("has the {} {}", selection.order->most_first ? "most" : "least",
+                                    info(selection.order->key).name));
+    }
+    return wishes.empty() ? "can be used" : join(wishes, " and ");
+}
+
+}  // namespace wg::selecting

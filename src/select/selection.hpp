@@ -1,0 +1,44 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "select/expression.hpp"
+
+namespace wg::selecting {
+
+struct Order {
+    Key key{};
+    bool most_first = true;
+};
+
+// Longer than any job, and short enough to add to a clock.
+constexpr std::chrono::milliseconds forever = std::chrono::hours(24 * 365 * 100);
+
+// What is wanted of `pick`, `run` and the libraries.
+struct Selection {
+    std::string name;  // empty for any
+    bool name_is_cuda_device = false;
+    std::string vendor;  // empty for any
+    std::optional<Source> api;
+    std::optional<std::int64_t> memory;
+    std::string memory_as_typed;
+    std::vector<Expression> where;
+    std::optional<Order> order;
+    std::size_t count = 1;
+    bool all_devices = false;
+    bool per_rank = false;
+    bool exclusive = false;
+    std::optional<std::chrono::milliseconds> wait;
+};
+
+// Sets one of the options that whichgpu/select.h lists. A failure changes nothing.
+Result<> set_filter(Selection& selection, std::string_view name, const std::string& value);
+
+// "has 40 GiB available and is named a100", to follow "no GPU".
+std::string describe(const Selection& selection);
+
+}  // namespace wg::selecting

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/device.hpp"
+#include "select/selection.hpp"
+
+// Whether each device is what a selection asks for, and why not. Pure.
+namespace wg::selecting {
+
+// Best first.
+enum class Fit : std::uint8_t { yes, not_now, cannot_tell, never };
+
+struct Verdict {
+    const Device* device = nullptr;
+    Fit fit = Fit::yes;
+    std::string reason;    // printable
+    std::size_t jobs = 0;  // the reservations of others on it
+};
+
+// A verdict for each thing that a program can run on: a GPU, or each partition of a divided one. It fails
+// only for a name that is an index, an address or a UUID, and that no one device has.
+Result<std::vector<Verdict>> judge(const Selection& selection, const Inventory& inventory,
+                                   const Snapshot& snapshot);
+
+// The key that an API tells of each device that it offers. CUDA needs none: it offers what NVIDIA's driver
+// holds, and takes long to start.
+std::optional<Key> key_that_shows(Source api);
+
+// "python (pid 4121)"
+std::string mention(const Process& process);
+
+}  // namespace wg::selecting
