@@ -30,7 +30,8 @@ bool applies(const Node& fault, const std::string& function, int gpu) {
                            : function == wanted;
     if (!named || fault["gpu"].number_or(gpu) != gpu) return false;
     if (fault["driver"].text_or(driver_name()) != driver_name()) return false;
-    return ++hook().matches[&fault] > fault["after"].number;
+    const std::int64_t turn = ++hook().matches[&fault] - fault["after"].number;
+    return turn > 0 && turn <= fault["times"].number_or(turn);
 }
 
 void print_everywhere(const std::string& text) {
