@@ -3,10 +3,9 @@
 #include "base/text.hpp"
 #include "binary/present.hpp"
 #include "cli/console.hpp"
-#include "cli/target.hpp"
+#include "cli/hosts.hpp"
 #include "inventory/answer.hpp"
 #include "query/find.hpp"
-#include "render/list.hpp"
 
 namespace wg::cli {
 namespace {
@@ -74,7 +73,10 @@ int status_of_check(const std::vector<CheckedFile>& files, bool is_strict) {
     return fails ? static_cast<int>(Failure::no_match) : is_unknown ? static_cast<int>(Failure::unknown) : 0;
 }
 
-Outcome answer_check(Machine& machine, const Arguments& arguments) {
+// By path, so that a large library is read once for all the hosts of a cluster.
+using Scans = std::map<std::string, std::vector<binary::ScannedFile>>;
+
+Outcome answer_check(Machine& machine, const Arguments& arguments, Scans& scans) {
     const auto gpus = gpus_to_check(machine, arguments);
     if (!gpus) return fail(gpus);
     const Inventory& inventory = machine.inventory();
@@ -82,9 +84,10 @@ Outcome answer_check(Machine& machine, const Arguments& arguments) {
     const Style style = output_style();
     std::vector<CheckedFile> files;
     for (const std::string& path : arguments.values("FILE")) {
-        for (binary::ScannedFile& file : binary::scan_path(path)) {
+        if (!scans.contains(path)) scans[path] = binary::scan_path(path);
+        for (const binary::ScannedFile& file : scans[path]) {
             const CheckedFile& checked =
-                files.emplace_back(check_file(std::move(file), *gpus, machine.snapshot().environment));
+                files.emplace_back(check_file(file, *gpus, machine.snapshot().environment));
             if (!checked.file.code) complain(checked.file.code.error().message);
             if (checked.file.code && !as_json) print(binary::check_text(checked, style));
         }
@@ -97,8 +100,16 @@ Outcome answer_check(Machine& machine, const Arguments& arguments) {
     } else {
         print_caveats(inventory);
     }
-    if (inventory.replayed && !as_json) complain(replay_notice(inventory));
     return status_of_check(files, arguments.has("strict"));
+}
+
+Outcome run_check(const Arguments& arguments) {
+    Scans scans;
+    const HostAnswer answer = [&](Machine& machine, const Arguments&) {
+        return answer_check(machine, arguments, scans);
+    };
+    return with_hosts(arguments, with_replay_notice(answer),
+                      for_each_host(answer, NoIf::any_host, Headings{"Runs", "Does not run"}));
 }
 
 }  // namespace
@@ -114,7 +125,7 @@ Command check_command() {
              {"strict", Takes::nothing, "", "Count running partly as a failure"}},
             "whichgpu check ./solver\nwhichgpu check .venv/lib/python3.12/site-packages/torch\n"
             "whichgpu check --from node7.jsonl libsolver.so",
-            [](const Arguments& arguments) { return with_machine(arguments, answer_check); }};
+            run_check};
 }
 
 }  // namespace wg::cli

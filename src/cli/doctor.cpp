@@ -1,5 +1,5 @@
 #include "cli/console.hpp"
-#include "cli/target.hpp"
+#include "cli/hosts.hpp"
 #include "diagnose/examine.hpp"
 #include "diagnose/present.hpp"
 #include "render/list.hpp"
@@ -7,16 +7,32 @@
 namespace wg::cli {
 namespace {
 
-Outcome answer_doctor(Machine& machine, const Arguments& arguments) {
+Outcome answer_doctor(Machine& machine, const Arguments& arguments, bool is_one_of_many) {
     const auto snapshot = examine(machine);
     if (!snapshot) return fail(snapshot);
     const Inventory& inventory = machine.inventory();
     const std::vector<Finding> findings = diagnose(*snapshot, inventory);
-    const bool as_json = arguments.has("json");
-    print(as_json ? findings_json(findings, inventory) : findings_text(findings, inventory, output_style()));
-    if (inventory.replayed && !as_json) print(replay_notice(inventory) + '\n');
+    if (arguments.has("json")) {
+        print(findings_json(findings, inventory));
+    } else if (is_one_of_many) {
+        // What works would bury what does not.
+        for (const Finding& finding : findings) print(describe_finding(finding, output_style()));
+    } else {
+        print(findings_text(findings, inventory, output_style()));
+        if (inventory.replayed) print(replay_notice(inventory) + '\n');
+    }
     for (const std::string& warning : inventory.warnings) complain("warning: " + warning);
     return !findings.empty() && findings.front().severity == Severity::error ? 1 : 0;
+}
+
+Outcome run_doctor(const Arguments& arguments) {
+    const auto answer = [](bool is_one_of_many) {
+        return [=](Machine& machine, const Arguments& given) {
+            return answer_doctor(machine, given, is_one_of_many);
+        };
+    };
+    return with_hosts(arguments, answer(false),
+                      for_each_host(answer(true), NoIf::any_host, Headings{"Nothing is broken", "Errors"}));
 }
 
 }  // namespace
@@ -27,7 +43,7 @@ Command doctor_command() {
             {},
             {},
             "whichgpu doctor\nwhichgpu doctor --from their-machine.jsonl",
-            [](const Arguments& arguments) { return with_machine(arguments, answer_doctor); }};
+            run_doctor};
 }
 
 }  // namespace wg::cli

@@ -4,7 +4,6 @@
 #include "inventory/answer.hpp"
 #include "query/find.hpp"
 #include "render/document.hpp"
-#include "render/list.hpp"
 
 namespace wg::cli {
 namespace {
@@ -51,7 +50,6 @@ Outcome answer_get(Machine& machine, const Arguments& arguments) {
     }
     // The reason for an unknown value has named the sources in trouble already.
     if (knows_all) print_caveats(inventory);
-    if (inventory.replayed && !as_json) complain(replay_notice(inventory));
     return knows_all ? 0 : static_cast<int>(Failure::unknown);
 }
 
@@ -65,7 +63,10 @@ Command get_command() {
         {},
         "whichgpu get memory.available 0\nwhichgpu get compute_capability\nwhichgpu get "
         "host.memory.available",
-        [](const Arguments& arguments) { return with_each_host(arguments, answer_get, NoIf::every_host); }};
+        [](const Arguments& arguments) {
+            return with_hosts(arguments, with_replay_notice(answer_get),
+                              for_each_host(answer_get, NoIf::every_host));
+        }};
 }
 
 }  // namespace wg::cli

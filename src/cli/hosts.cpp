@@ -1,38 +1,25 @@
 #include "cli/hosts.hpp"
 
 #include <algorithm>
-#include <functional>
+#include <map>
 
 #include "base/text.hpp"
 #include "cli/console.hpp"
 #include "inventory/answer.hpp"
 #include "query/replay.hpp"
 #include "render/cluster.hpp"
+#include "render/list.hpp"
 
 namespace wg::cli {
 namespace {
 
+constexpr int says_yes = 0;
 constexpr int says_no = static_cast<int>(Failure::no_match);
 constexpr int cannot_say = static_cast<int>(Failure::unknown);
 
-Outcome with_replay(const Arguments& arguments, HostAnswer for_one,
-                    const std::function<Outcome(std::vector<Snapshot>&)>& for_many) {
-    const auto settings = settings_from(arguments);
-    if (!settings) return fail(settings);
-    if (settings->from.empty()) return with_machine(arguments, for_one);
-    auto replay = load_hosts(*settings);
-    if (!replay) return fail(replay);
-    if (!replay->is_cluster) {
-        Machine machine(only_host(std::move(*replay)).value());
-        return for_one(machine, arguments);
-    }
-    Outcome outcome = for_many(replay->hosts);
-    // Last, where a long answer does not push it off the screen.
-    for (const std::string& fault : replay->left_out) complain("warning: left out " + fault);
-    return outcome;
-}
+using HostsByStatus = std::map<int, std::vector<std::string>>;
 
-Outcome answer_as_host(Machine& machine, const Arguments& arguments, HostAnswer answer) {
+Outcome answer_as_host(Machine& machine, const Arguments& arguments, const HostAnswer& answer) {
     const std::string host = host_label(machine.inventory());
     Outcome outcome;
     const std::string output = captured(host, [&] { outcome = answer(machine, arguments); });
@@ -43,27 +30,68 @@ Outcome answer_as_host(Machine& machine, const Arguments& arguments, HostAnswer 
     return static_cast<int>(std::min(outcome.error().failure, Failure::unknown));
 }
 
-}  // namespace
-
-Outcome with_hosts(const Arguments& arguments, HostAnswer for_one, ClusterAnswer for_many) {
-    return with_replay(arguments, for_one,
-                       [&](std::vector<Snapshot>& hosts) { return for_many(hosts, arguments); });
+// The bad news comes last, where a long answer does not push it off the screen.
+void print_summary(HostsByStatus& hosts, const Headings& headings, std::size_t count) {
+    const Style style = output_style();
+    print("\nReplayed from recordings, whose ages are in brackets; not these machines now.\n");
+    for (const auto& [status, heading] :
+         {std::pair(says_yes, headings.yes), std::pair(cannot_say, headings.unknown),
+          std::pair(says_no, headings.no)}) {
+        if (hosts[status].empty()) continue;
+        print(style.wrap(wg::format("{} on {} of {}: {}", heading, hosts[status].size(),
+                                    counted(count, "host"), join(hosts[status], ", ")),
+                         2));
+    }
 }
 
-Outcome with_each_host(const Arguments& arguments, HostAnswer answer, NoIf no_if) {
-    return with_replay(arguments, answer, [&](std::vector<Snapshot>& hosts) -> Outcome {
-        std::vector<int> statuses;
+}  // namespace
+
+Outcome with_hosts(const Arguments& arguments, const HostAnswer& for_one, const ClusterAnswer& for_many) {
+    const auto settings = settings_from(arguments);
+    if (!settings) return fail(settings);
+    if (settings->from.empty()) return with_machine(arguments, for_one);
+    auto replay = load_hosts(*settings);
+    if (!replay) return fail(replay);
+    if (!replay->is_cluster) {
+        Machine machine(only_host(std::move(*replay)).value());
+        return for_one(machine, arguments);
+    }
+    Outcome outcome = for_many(replay->hosts, arguments);
+    for (const std::string& fault : replay->left_out) complain("warning: left out " + fault);
+    return outcome;
+}
+
+ClusterAnswer for_each_host(HostAnswer answer, NoIf no_if, std::optional<Headings> headings) {
+    return [answer = std::move(answer), no_if, headings](std::vector<Snapshot>& hosts,
+                                                         const Arguments& arguments) -> Outcome {
+        HostsByStatus by_status;
+        std::vector<std::string> all;
         for (Snapshot& host : hosts) {
             Machine machine(std::move(host));
             Outcome outcome = answer_as_host(machine, arguments, answer);
             // Bad usage or input is the same for every host, and is said once.
             if (!outcome || *outcome == static_cast<int>(Failure::invalid)) return outcome;
-            statuses.push_back(*outcome);
+            by_status[*outcome].push_back(all.emplace_back(host_with_age(machine.inventory())));
         }
-        const auto refusals = std::count(statuses.begin(), statuses.end(), says_no);
-        if (refusals >= (no_if == NoIf::any_host ? 1 : std::ssize(statuses))) return says_no;
-        return std::count(statuses.begin(), statuses.end(), cannot_say) > 0 ? cannot_say : 0;
-    });
+        if (!arguments.has("json") && headings) print_summary(by_status, *headings, hosts.size());
+        if (!arguments.has("json") && !headings)
+            complain("replayed from recordings of these ages: " + join(all, ", "));
+        if (by_status[says_no].size() >= (no_if == NoIf::any_host ? 1 : hosts.size())) return says_no;
+        return by_status[cannot_say].empty() ? says_yes : cannot_say;
+    };
+}
+
+Outcome with_each_host(const Arguments& arguments, const HostAnswer& answer, NoIf no_if) {
+    return with_hosts(arguments, answer, for_each_host(answer, no_if));
+}
+
+HostAnswer with_replay_notice(HostAnswer answer) {
+    return [answer = std::move(answer)](Machine& machine, const Arguments& arguments) {
+        Outcome outcome = answer(machine, arguments);
+        if (outcome && machine.inventory().replayed && !arguments.has("json"))
+            complain(replay_notice(machine.inventory()));
+        return outcome;
+    };
 }
 
 void print_host_caveats(const Inventory& inventory) {

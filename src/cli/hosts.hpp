@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "cli/target.hpp"
@@ -7,17 +8,30 @@
 // For the commands that also answer across the hosts of many recordings.
 namespace wg::cli {
 
-using HostAnswer = Outcome (*)(Machine& machine, const Arguments& arguments);
 // It may consume the hosts: to merge one at a time keeps a large cluster's memory low.
-using ClusterAnswer = Outcome (*)(std::vector<Snapshot>& hosts, const Arguments& arguments);
+using ClusterAnswer = std::function<Outcome(std::vector<Snapshot>& hosts, const Arguments& arguments)>;
 
-Outcome with_hosts(const Arguments& arguments, HostAnswer for_one, ClusterAnswer for_many);
+Outcome with_hosts(const Arguments& arguments, const HostAnswer& for_one, const ClusterAnswer& for_many);
 
 // Whether the answer for a cluster is "no" if any host says no, or only if every host does.
 enum class NoIf { any_host, every_host };
 
-// Answers for one host after another, with its name before each line, or in each JSON document.
-Outcome with_each_host(const Arguments& arguments, HostAnswer answer, NoIf no_if);
+// The headings under which the hosts that said yes, no and "cannot tell" are named at the end.
+struct Headings {
+    std::string_view yes;
+    std::string_view no;
+    std::string_view unknown = "Cannot tell";
+};
+
+// Answers for one host after another, with its name before each line, or in each JSON document. Without
+// headings the answer is bare values, and the recordings' ages go to standard error.
+ClusterAnswer for_each_host(HostAnswer answer, NoIf no_if, std::optional<Headings> headings = {});
+
+// For a command that answers alike for one host and for each of many.
+Outcome with_each_host(const Arguments& arguments, const HostAnswer& answer, NoIf no_if);
+
+// The answer, and for a replayed machine a notice on standard error that it is one.
+HostAnswer with_replay_notice(HostAnswer answer);
 
 // Says on standard error what keeps this host's answer from being whole.
 void print_host_caveats(const Inventory& inventory);

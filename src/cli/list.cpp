@@ -11,17 +11,6 @@
 namespace wg::cli {
 namespace {
 
-// The same for a live machine and its recording, though the recording knows more.
-KeySet keys_of_list(bool all) {
-    KeySet keys{Key::nvml_index, Key::cuda_index, Key::hip_index};
-    for (const KeyInfo& row : all_keys()) {
-        const bool is_general = row.key < Key::nvml_index;
-        const bool is_of_cpu_devices = row.name.starts_with("opencl.") || row.name.starts_with("vulkan.");
-        if (is_general || (all && is_of_cpu_devices)) keys.add(row.key);
-    }
-    return keys;
-}
-
 std::string list_document(const Inventory& inventory, bool all, bool one_line) {
     const auto devices = listed_devices(inventory, all);
     const bool lists_cpus = !devices.empty() && !devices.front()->is_gpu();

@@ -17,8 +17,7 @@ Result<Settings> settings_from(const Arguments& arguments) {
     return settings;
 }
 
-Outcome with_machine(const Arguments& arguments,
-                     Outcome (*answer)(Machine& machine, const Arguments& arguments)) {
+Outcome with_machine(const Arguments& arguments, const HostAnswer& answer) {
     auto machine = settings_from(arguments).and_then(Machine::open);
     if (!machine) return fail(machine);
     Outcome outcome = answer(*machine, arguments);

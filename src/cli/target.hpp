@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "cli/command.hpp"
 #include "query/machine.hpp"
 
@@ -8,8 +10,9 @@ namespace wg::cli {
 
 Result<Settings> settings_from(const Arguments& arguments);
 
+using HostAnswer = std::function<Outcome(Machine& machine, const Arguments& arguments)>;
+
 // Opens the machine and gives it to `answer`. The answer does not wait for the drivers to shut down.
-Outcome with_machine(const Arguments& arguments,
-                     Outcome (*answer)(Machine& machine, const Arguments& arguments));
+Outcome with_machine(const Arguments& arguments, const HostAnswer& answer);
 
 }  // namespace wg::cli

@@ -9,18 +9,6 @@
 namespace wg {
 namespace {
 
-std::string describe_finding(const Finding& finding, const Style& style) {
-    constexpr Tint tints[] = {Tint::red, Tint::yellow, Tint::bold};
-    const std::string_view severity = name_of(finding.severity);
-    std::string text =
-        style.wrap(wg::format("{} [{}]: {}", severity, finding.code, printable(finding.message)), 2);
-    text.replace(0, severity.size(),
-                 style.paint(tints[static_cast<std::size_t>(finding.severity)], severity));
-    for (const std::string& line : finding.evidence) text += wg::format("  seen: {}\n", printable(line));
-    // Never wrapped, so that a command in it can be copied.
-    return text + wg::format("  fix:  {}\n\n", printable(finding.fix));
-}
-
 std::string describe_working_gpu(const Device& gpu) {
     std::vector<std::string> apis;
     for (const SourceInfo& row : all_sources()) {
@@ -32,6 +20,18 @@ std::string describe_working_gpu(const Device& gpu) {
 }
 
 }  // namespace
+
+std::string describe_finding(const Finding& finding, const Style& style) {
+    constexpr Tint tints[] = {Tint::red, Tint::yellow, Tint::bold};
+    const std::string_view severity = name_of(finding.severity);
+    std::string text =
+        style.wrap(wg::format("{} [{}]: {}", severity, finding.code, printable(finding.message)), 2);
+    text.replace(0, severity.size(),
+                 style.paint(tints[static_cast<std::size_t>(finding.severity)], severity));
+    for (const std::string& line : finding.evidence) text += wg::format("  seen: {}\n", printable(line));
+    // Never wrapped, so that a command in it can be copied.
+    return text + wg::format("  fix:  {}\n\n", printable(finding.fix));
+}
 
 std::string findings_json(const std::vector<Finding>& findings, const Inventory& inventory) {
     Json rows = Json::array();

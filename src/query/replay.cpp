@@ -56,7 +56,14 @@ std::vector<Snapshot> newest_by_name(std::vector<Snapshot> recordings) {
     }
     std::vector<Snapshot> hosts;
     hosts.reserve(newest.size());
-    for (const auto& [identity, recording] : newest) hosts.push_back(std::move(*recording));
+    for (const auto& [identity, recording] : newest) {
+        const std::string_view name = host_of(*recording);
+        if (!name.empty() && !hosts.empty() && host_of(hosts.back()) == name) {
+            recording->warnings.emplace_back(
+                "another recording has this host's name and other GPUs, and both count");
+        }
+        hosts.push_back(std::move(*recording));
+    }
     return hosts;
 }
 

@@ -9,8 +9,8 @@
 namespace wg {
 namespace {
 
-std::string counted(std::size_t count, std::string_view thing) {
-    return wg::format("{} {}{}", count, thing, count == 1 ? "" : "s");
+std::string age_text(const Inventory& inventory) {
+    return inventory.time ? age_of(*inventory.time) : "unknown";
 }
 
 Row row_without_gpu(const Inventory& inventory) {
@@ -25,6 +25,14 @@ Row row_without_gpu(const Inventory& inventory) {
 std::string host_label(const Inventory& inventory) {
     const std::string_view name = inventory.host.text(Key::host_name);
     return name.empty() ? "unnamed" : printable(name);
+}
+
+std::string host_with_age(const Inventory& inventory) {
+    return wg::format("{} ({})", host_label(inventory), age_text(inventory));
+}
+
+std::string counted(std::size_t count, std::string_view thing) {
+    return wg::format("{} {}{}", count, thing, count == 1 ? "" : "s");
 }
 
 std::string with_host_names(std::string_view text, std::string_view host) {
@@ -62,7 +70,7 @@ void ClusterList::add(const Inventory& inventory, bool all) {
     for (std::size_t i = first; i < rows_.size(); ++i) {
         rows_[i].insert(rows_[i].begin(), Cell{host});
         rows_[i].push_back({i == first && host_memory ? format_bytes(*host_memory) : ""});
-        rows_[i].push_back({inventory.time ? age_of(*inventory.time) : "unknown", Tint::dim});
+        rows_[i].push_back({age_text(inventory), Tint::dim});
     }
     ++hosts_;
 }

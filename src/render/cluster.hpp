@@ -11,6 +11,10 @@ namespace wg {
 
 // Safe for a terminal, and never empty.
 std::string host_label(const Inventory& inventory);
+// "node7 (3 min)"
+std::string host_with_age(const Inventory& inventory);
+// "1 host", "2 hosts"
+std::string counted(std::size_t count, std::string_view thing);
 
 // "node7: " before each line, as pdsh and clush write it.
 std::string with_host_names(std::string_view text, std::string_view host);

@@ -168,6 +168,23 @@ std::string render_legend(const std::vector<Row>& rows, const Style& style) {
     return entries.empty() ? "" : style.paint(Tint::dim, trim(style.wrap(join(entries, ", ")))) + '\n';
 }
 
+std::string render_footnotes(const Inventory& inventory, const std::vector<const Device*>& devices,
+                             const Style& style) {
+    const bool tells_of_host = !inventory.replayed || !inventory.host.empty();
+    return render_notes(inventory, devices, style) +
+           (tells_of_host ? style.wrap(host_line(inventory), 2) : "");
+}
+
+KeySet keys_of_list(bool all) {
+    KeySet keys{Key::nvml_index, Key::cuda_index, Key::hip_index};
+    for (const KeyInfo& row : all_keys()) {
+        const bool is_general = row.key < Key::nvml_index;
+        const bool is_of_cpu_devices = row.name.starts_with("opencl.") || row.name.starts_with("vulkan.");
+        if (is_general || (all && is_of_cpu_devices)) keys.add(row.key);
+    }
+    return keys;
+}
+
 std::string render_list(const Inventory& inventory, bool all, const Style& style) {
     std::vector<const Device*> devices;
     for (const Device* device : listed_devices(inventory, all)) {
@@ -186,8 +203,7 @@ std::string render_list(const Inventory& inventory, bool all, const Style& style
         text += '\n';
     }
     if (!rows.empty()) text += render_table(list_columns(), rows, style) + '\n';
-    text += render_notes(inventory, devices, style);
-    if (!inventory.replayed || !inventory.host.empty()) text += style.wrap(host_line(inventory), 2);
+    text += render_footnotes(inventory, devices, style);
     text += render_legend(rows, style);
     if (inventory.replayed) text += style.wrap(replay_notice(inventory));
     return text;

@@ -16,6 +16,12 @@ Row list_row(const Device& device);
 // What the marks in the rows mean, if they have any.
 std::string render_legend(const std::vector<Row>& rows, const Style& style);
 
+// What the rows of these devices cannot say, and the host's memory.
+std::string render_footnotes(const Inventory& inventory, const std::vector<const Device*>& devices,
+                             const Style& style);
+// The keys of `list --json`: the same for a live machine and its recording, though the recording knows more.
+KeySet keys_of_list(bool all);
+
 // The table, its notes and the host's memory.
 std::string render_list(const Inventory& inventory, bool all, const Style& style);
 

@@ -52,6 +52,24 @@ def built(tmp_path_factory):
     return folder
 
 
+def test_a_cluster_is_told_which_nodes_can_run_it(machine, tmp_path):
+    stream = ""
+    for name, card in (("new", "H100"), ("old", "K40")):
+        node = machine(card)
+        node.write({"proc/sys/kernel/hostname": name})
+        stream += node.run("record").ok().stdout
+    solver = library(tmp_path / "solver.o", handmade(90))
+    done = machine().run("check", solver, "--from", "-", stdin=stream)
+    assert done.status == 1
+    assert [line.split(" (")[0] for line in done.lines[-2:]] == [
+        "Runs on 1 of 2 hosts: new",
+        "Does not run on 1 of 2 hosts: old",
+    ]
+    assert any(line.startswith("old: ") and "sm_35: fails" in line for line in done.lines)
+    both = library(tmp_path / "both.o", handmade(35, 90))
+    assert len(machine().run("check", both, "--from", "-", "--json", stdin=stream).ok().lines) == 2
+
+
 def test_agrees_with_what_the_driver_loads(machine, tmp_path):
     box = machine("H100")
     files = [fat_binary(tmp_path, target) for target in LOAD_TABLE]

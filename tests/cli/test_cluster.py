@@ -70,6 +70,7 @@ def test_get_names_the_host_on_each_line_and_a_host_without_a_gpu_is_no_failure(
     done = ask(recordings, "get", "compute_capability").ok()
     assert done.lines == ["node9: 3.5", "node10: 9.0", "node10: 9.0"]
     assert "login: no GPU was found" in done.stderr
+    assert re.search(r"ages: login \(\d+ s\), node9 \(", done.stderr)
     assert ask(recordings, "get", "name", "mi300").status == 1
     assert gpus_by_host(ask(recordings, "get", "name", "k40", "--json")) == [("node9", 1)]
 
@@ -109,7 +110,29 @@ def test_the_newest_recording_of_a_host_counts(node, ask):
 
 def test_different_machines_with_one_name_both_count(node, ask):
     stream = [node("localhost", *cards).run("record").ok().stdout for cards in (["H100"], ["H100", "K40"])]
-    assert sorted(gpus_by_host(ask(stream, "--json"))) == [("localhost", 1), ("localhost", 2)]
+    done = ask(stream, "--json")
+    assert sorted(gpus_by_host(done)) == [("localhost", 1), ("localhost", 2)]
+    assert "localhost: warning: another recording has this host's name and other GPUs" in done.stderr
+
+
+def test_doctor_names_the_hosts_with_a_broken_driver(node, recordings, ask):
+    healthy = ask(recordings[:2], "doctor").ok()
+    assert re.fullmatch(r"Nothing is broken on 2 of 2 hosts: node9 \(\d+ s\), node10 .*", healthy.lines[-1])
+    broken = node("node3", "H100")
+    broken.fault("nvmlInit*", 18)
+    stream = [*recordings[:2], broken.run("record").ok().stdout]
+    done = ask(stream, "doctor")
+    assert done.status == 1
+    assert done.lines[0].startswith("node3: error [driver-mismatch]")
+    assert done.lines[-1].startswith("Errors on 1 of 3 hosts: node3 (")
+    documents = [json.loads(line) for line in ask(stream, "doctor", "--json").lines]
+    errors = [
+        (each["host"]["name"], finding["code"])
+        for each in documents
+        for finding in each["findings"]
+        if finding["severity"] == "error"
+    ]
+    assert (len(documents), errors) == (3, [("node3", "driver-mismatch")])
 
 
 def test_a_command_for_one_machine_says_so(recordings, ask):
