@@ -6,6 +6,7 @@ option(WHICHGPU_BUILD_COMMAND "Build the whichgpu command, which needs CLI11" ${
 option(WHICHGPU_BUILD_TESTS "Build the tests and the fake drivers" OFF)
 option(WHICHGPU_BUILD_FUZZER "Build the fuzzer, with the flags of the preset fuzz" OFF)
 option(WHICHGPU_STATIC_RUNTIME "Link the C++ runtime into the programs, which then start sooner" ON)
+option(WHICHGPU_PORTABLE "Link the C++ runtime into the shared library too, for systems with an older one" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
@@ -27,7 +28,12 @@ include(cmake/sources.cmake)
 
 add_subdirectory(src)
 include(cmake/fortran.cmake)
+include(cmake/manual.cmake)
 include(cmake/install.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+    include(cmake/packages.cmake)
+    include(cmake/python.cmake)
+endif()
 
 if(WHICHGPU_BUILD_TESTS)
     enable_testing()

@@ -2,12 +2,18 @@
 include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/whichgpu)
 
+if(WHICHGPU_PORTABLE AND NOT WIN32)
+    # The list of exports keeps it hidden.
+    target_link_options(whichgpu PRIVATE -static-libstdc++ -static-libgcc)
+endif()
+
 install(TARGETS whichgpu whichgpu_static EXPORT whichgpu-targets)
 install(TARGETS whichgpu_helper)
 if(WHICHGPU_BUILD_COMMAND)
     install(TARGETS whichgpu_command)
 endif()
 install(DIRECTORY include/ TYPE INCLUDE)
+install(FILES LICENSE TYPE DOC RENAME copyright)
 
 if(TARGET whichgpu_fortran)
     set(module_compiler "${CMAKE_Fortran_COMPILER_ID} ${CMAKE_Fortran_COMPILER_VERSION}")

@@ -82,5 +82,6 @@ Command doctor_command();
 Command check_command();
 Command measure_command();
 Command record_command();
+Command generate_command();
 
 }  // namespace wg::cli

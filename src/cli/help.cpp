@@ -47,8 +47,7 @@ std::string program_help(const std::vector<Command>& commands) {
         output_style().wrap(program_summary) + "\nUsage: whichgpu [COMMAND] [OPTIONS]\n\nCommands:\n";
     for (const Command& command : commands) text += help_entry(synopsis(command), command.summary);
     text += options_section("Options", common_options());
-    text += help_entry("-h, --help", "Show this, or a command's own help");
-    text += help_entry("--version", "Show the release");
+    for (const Option& option : help_options) text += help_entry(synopsis(option), option.help);
     text += "\nExit status: 0 yes, 1 no, 2 bad usage or input, 3 cannot tell.\n";
     return text + examples_section("whichgpu\nwhichgpu get memory.available 0\nwhichgpu show a100");
 }

@@ -7,6 +7,12 @@
 
 namespace wg::cli {
 
+// The parser answers these itself, before any command.
+constexpr Option help_options[] = {
+    {"help", Takes::nothing, "", "Show the help of whichgpu, or of a command", 'h'},
+    {"version", Takes::nothing, "", "Show the release"},
+};
+
 std::string program_help(const std::vector<Command>& commands);
 std::string command_help(const Command& command);
 

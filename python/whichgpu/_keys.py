@@ -1,0 +1,113 @@
+"""The keys of a device, for type checkers and editors. scripts/regenerate writes this file."""
+
+from __future__ import annotations
+
+from ._values import Version
+
+
+class DeviceKeys:
+    index: int
+    partition: int | None
+    id: str
+    name: str | None
+    vendor: str | None
+    kind: str | None
+    uuid: str | None
+    parent: str | None
+    luid: str | None
+    pci: str | None
+    pci_id: str | None
+    pci_window: int | None
+    driver: str | None
+    driver_version: str | None
+    numa_node: int | None
+    architecture: str | None
+    compute_capability: Version | None
+    integrated: bool | None
+    visible: bool | None
+    usable: bool | None
+    suspended: bool | None
+    utilization: int | None
+    temperature: float | None
+    power: float | None
+    memory: MemoryKeys
+    nvml: NvmlKeys
+    cuda: CudaKeys
+    hip: HipKeys
+    level_zero: LevelZeroKeys
+    opencl: OpenclKeys
+    vulkan: VulkanKeys
+
+
+class MemoryKeys:
+    total: int | None
+    reserved: int | None
+    used: int | None
+    free: int | None
+    shared: int | None
+    shared_used: int | None
+    budget: int | None
+    context: int | None
+    available: int | None
+
+
+class NvmlKeys:
+    index: int | None
+
+
+class CudaKeys:
+    index: int | None
+    unmasked_index: int | None
+    version: Version | None
+    global_memory: int | None
+    shared_memory_per_block: int | None
+    registers_per_block: int | None
+    warp_size: int | None
+    max_pitch: int | None
+    max_threads_per_block: int | None
+    max_block_size: tuple[int, int, int] | None
+    max_grid_size: tuple[int, int, int] | None
+    constant_memory: int | None
+    clock_rate: int | None
+    texture_alignment: int | None
+    overlap: bool | None
+    multiprocessors: int | None
+    kernel_timeout: bool | None
+    can_map_host_memory: bool | None
+    compute_mode: str | None
+    managed_memory: str | None
+
+
+class HipKeys:
+    index: int | None
+    unmasked_index: int | None
+    global_memory: int | None
+    compute_units: int | None
+    warp_size: int | None
+    shared_memory_per_block: int | None
+    max_threads_per_block: int | None
+    clock_rate: int | None
+    managed_memory: str | None
+
+
+class LevelZeroKeys:
+    index: int | None
+    unmasked_index: int | None
+    max_allocation: int | None
+
+
+class OpenclKeys:
+    platform: int | None
+    platform_name: str | None
+    index: int | None
+    global_memory: int | None
+    max_allocation: int | None
+    local_memory: int | None
+    compute_units: int | None
+
+
+class VulkanKeys:
+    index: int | None
+    driver: str | None
+    device_memory: int | None
+    max_allocation: int | None
