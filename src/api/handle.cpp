@@ -56,7 +56,7 @@ int whichgpu_set_option(whichgpu_machine* machine, const char* name, const char*
 }
 
 int whichgpu_refresh(whichgpu_machine* machine) {
-    return with_machine(machine, [](Machine& opened) { return opened.refresh(); });
+    return with_machine(machine, [](Machine& opened) { return opened.refresh_devices(); });
 }
 
 void whichgpu_close(whichgpu_machine* machine) {

@@ -4,6 +4,7 @@
 
 #include "base/bytes.hpp"
 #include "base/text.hpp"
+#include "probe/changes.hpp"
 #include "probe/helper_path.hpp"
 #include "probe/protocol.hpp"
 #include "recording/recording.hpp"
@@ -17,7 +18,12 @@ constexpr std::size_t longest_answer = 16 * MiB;
 // A helper whose answer filled the channel had to wait while we listened to another.
 constexpr std::chrono::milliseconds time_to_go_on{50};
 
-Report parse_answer(std::string_view answer) {
+Report parse_answer(std::string_view answer, Report before) {
+    if (is_line_of_changes(answer)) {
+        auto changed = apply_changes(std::move(before), answer);
+        return changed ? std::move(*changed)
+                       : failed_report(Status::failed, "its helper's answer is unreadable");
+    }
     auto snapshot = read_recording(answer);
     if (!snapshot)
         return failed_report(Status::failed,
@@ -55,18 +61,21 @@ Result<std::vector<Report>> Prober::read(const std::vector<Reading>& readings) {
         if (!report) return fail(report);
         report->source = probe.source;
         report->driver = probe.driver;
-        // A helper with no device has nothing to refresh, and a late answer must not be heard.
-        if (!report->devices.empty()) {
-            helpers_.insert(asked.extract(probe));
-        } else if (needs_helper(probe)) {
-            asked.at(probe).process.dismiss();
-        }
+        // One that is late is ended on leaving. One with no device has nothing to refresh.
+        if (report->status != Status::timeout) helpers_.insert(asked.extract(probe));
+        if (report->devices.empty()) release(probe);
         reports.push_back(std::move(*report));
     }
     return reports;
 }
 
+void Prober::release(const Probe& probe) {
+    if (auto running = helpers_.extract(probe))
+        released_.emplace_back(std::move(running.mapped().process)).dismiss();
+}
+
 void Prober::abandon() {
+    for (platform::Child& process : released_) process.abandon();
     for (auto& [probe, helper] : helpers_) helper.process.abandon();
     helpers_.clear();
 }
@@ -98,7 +107,7 @@ Result<Prober::Helper> Prober::take_helper(const Probe& probe) {
 Result<Report> Prober::receive(Helper& helper, platform::Deadline deadline) const {
     const platform::Deadline listening_since = std::chrono::steady_clock::now();
     std::string answer;
-    while (!has_end_mark(answer)) {
+    while (!is_line_of_changes(answer) && !has_end_mark(answer)) {
         if (answer.size() > longest_answer)
             return failed_report(Status::failed, "its helper's answer has no end");
         const Received received = helper.process.receive(answer, deadline);
@@ -119,7 +128,7 @@ Result<Report> Prober::receive(Helper& helper, platform::Deadline deadline) cons
         }
         if (!answer.empty()) deadline = std::max(deadline, listening_since + time_to_go_on);
     }
-    return parse_answer(answer);
+    return helper.last_report = parse_answer(answer, std::move(helper.last_report));
 }
 
 Result<Report> Prober::unfit_helper(std::string_view why) const {

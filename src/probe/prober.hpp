@@ -38,6 +38,10 @@ public:
     // report's status. It is an error only if the helper cannot be started, or is the wrong program.
     Result<std::vector<Report>> read(const std::vector<Reading>& readings);
 
+    // Tells this probe's helper to end. A driver can take a tenth of a second over that, so waiting is apart.
+    void release(const Probe& probe);
+    void wait_for_released() { released_.clear(); }
+
     // Tells the helpers to end, and never waits for them.
     void abandon();
 
@@ -45,6 +49,7 @@ private:
     struct Helper {
         platform::Child process;
         bool has_greeted = false;
+        Report last_report;
     };
 
     void dismiss();
@@ -59,6 +64,7 @@ private:
     std::optional<std::string> helper_path_;
     std::map<Probe, std::unique_ptr<Reader>> readers_;
     std::map<Probe, Helper> helpers_;  // only those that owe no answer
+    std::vector<platform::Child> released_;
 };
 
 }  // namespace wg

@@ -8,7 +8,8 @@
 #include "sources/reader.hpp"
 
 // A helper is started as `whichgpu-helper SOURCE DRIVER`. It greets on one line, before it loads a driver.
-// Then it is sent a request on one line, answers with a recording of its one source, and waits for the next.
+// Then it is sent a request on one line, answers with a recording of its one source or with the changes since
+// its last answer, and waits for the next.
 namespace wg {
 
 std::string write_greeting();

@@ -27,8 +27,23 @@ bool tells_what_changes(const Report& report) {
         return device.processes || std::any_of(device.facts.begin(), device.facts.end(),
                                                [&](const Fact& fact) { return changing.has(fact.key); });
     };
-    return report.source == Source::host ||
-           std::any_of(report.devices.begin(), report.devices.end(), has_one);
+    return std::any_of(report.devices.begin(), report.devices.end(), has_one);
+}
+
+// Whether some device's memory could not be followed without this source.
+bool is_relied_on(Source source, const Inventory& inventory) {
+    return std::ranges::any_of(with_partitions(inventory.devices), [&](const Device* device) {
+        const Fact* free = device->facts.find(Key::memory_free);
+        return device->seen_by.has(source) && (!free || !free->value || free->source == info(source).name);
+    });
+}
+
+bool needs_host(const Question& question, const Inventory& inventory) {
+    const auto is_wanted = [&](Key key) { return question.needed.has(key) || question.welcome.has(key); };
+    return is_wanted(Key::host_memory_total) || is_wanted(Key::host_memory_available) ||
+           std::ranges::any_of(inventory.devices, [](const Device& device) {
+               return device.facts.boolean(Key::integrated) == true;
+           });
 }
 
 }  // namespace
@@ -60,6 +75,10 @@ Result<> Machine::ask(const Question& question) {
     asking.may_wake &= settings_.may_wake;
     while (true) {
         Requests next = plan_next(asking, snapshot_, inventory_, asked_, settings_.sources);
+        if (is_host_stale_ && needs_host(asking, inventory_)) {
+            next[Source::host] = {};
+            is_host_stale_ = false;
+        }
         if (next.empty()) return {};
         std::vector<Reading> readings;
         for (auto& [source, request] : next) {
@@ -74,6 +93,7 @@ Result<> Machine::ask(const Question& question) {
         }
         if (const auto done = read(readings); !done) return done;
         for (auto& [source, request] : next) asked_[source] = std::move(request);
+        release_idle_runtimes();
         // A device that was named by its address has a better id once its UUID is known.
         for (const Device& device : inventory_.devices) {
             if (!asking.about.empty() && device.facts.text(Key::pci) == asking.about)
@@ -83,7 +103,22 @@ Result<> Machine::ask(const Question& question) {
 }
 
 Result<> Machine::refresh() {
+    return refresh_devices().and_then([&] { return ask({.needed = {Key::host_memory_available}}); });
+}
+
+Result<> Machine::refresh_devices() {
     if (!prober_) return {};
+    // Until a runtime has ended, the little that it holds counts as used.
+    prober_->wait_for_released();
+    is_host_stale_ = settings_.sources.has(Source::host);
+    for (Report& report : snapshot_.reports) {
+        if (changing_.contains({report.source, report.driver})) continue;
+        for (Observation& device : report.devices) {
+            if (device.facts.knows(Key::memory_budget))
+                device.facts.set_unknown(Key::memory_budget,
+                                         "it is read only once where free memory is known");
+        }
+    }
     std::vector<Reading> readings;
     readings.reserve(changing_.size());
     for (const Probe& probe : changing_) readings.push_back({probe, asked_.at(probe.source)});
@@ -108,6 +143,17 @@ Result<> Machine::read(const std::vector<Reading>& readings) {
     snapshot_.time = std::time(nullptr);
     inventory_ = build_inventory(snapshot_);
     return {};
+}
+
+// A running runtime holds some of the GPU's memory, and shows among its processes.
+void Machine::release_idle_runtimes() {
+    for (const Report& report : snapshot_.reports) {
+        if (info(report.source).cost != Cost::runtime) continue;
+        const Probe probe{report.source, report.driver};
+        if (changing_.contains(probe) && is_relied_on(report.source, inventory_)) continue;
+        changing_.erase(probe);
+        prober_->release(probe);
+    }
 }
 
 void Machine::store(Report report) {

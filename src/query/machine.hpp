@@ -21,6 +21,8 @@ public:
     Result<> ask(const Question& question);
     // Reads again the figures that change, from the drivers that are running already.
     Result<> refresh();
+    // The same, but the host's memory, which takes longer than a GPU's, is left until a question needs it.
+    Result<> refresh_devices();
 
     [[nodiscard]] const Snapshot& snapshot() const { return snapshot_; }
     [[nodiscard]] const Inventory& inventory() const { return inventory_; }
@@ -34,11 +36,13 @@ private:
     [[nodiscard]] bool has_failed(const Probe& probe) const;
     Result<> read(const std::vector<Reading>& readings);
     void store(Report report);
+    void release_idle_runtimes();
 
     Settings settings_;
     std::unique_ptr<Prober> prober_;  // none for a replay
     Requests asked_;
     std::set<Probe> changing_;  // those that have told a figure which changes
+    bool is_host_stale_ = false;
     Snapshot snapshot_;
     Inventory inventory_;
 };

@@ -53,15 +53,17 @@ static void print_mistakes(void) {
     whichgpu_close(NULL);
 }
 
-/* Prints free memory, and again after each line of input. */
+/* Asks every source, then prints the GPU's and the host's free memory, and again after each line of input. */
 static void follow_memory(unsigned flags) {
     whichgpu_machine* machine;
     whichgpu_open(flags, &machine);
+    whichgpu_machine_json(machine, NULL, NULL);
     do {
-        int64_t bytes;
+        int64_t bytes, host;
         whichgpu_refresh(machine);
         whichgpu_machine_get_int(machine, "0", "memory.free", &bytes);
-        printf("%" PRId64 "\n", bytes);
+        whichgpu_machine_get_int(machine, NULL, "host.memory.available", &host);
+        printf("%" PRId64 " %" PRId64 "\n", bytes, host);
         fflush(stdout);
     } while (getchar() != EOF);
     whichgpu_close(machine);

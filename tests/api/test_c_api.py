@@ -1,5 +1,7 @@
 """The C API, from a C program."""
 
+from pathlib import Path
+
 import pytest
 from support import LIBRARY, ROOT, GiB, MiB, gpu, run
 from support.compilers import STRICT, build
@@ -65,11 +67,18 @@ def test_a_handle_gives_devices_sources_and_reasons(machine, calls):
 @pytest.mark.parametrize(("mode", "is_in_caller"), [("follow", False), ("follow-in-process", True)])
 def test_a_refresh_starts_no_driver_and_closing_leaves_no_process(box, calls, mode, is_in_caller):
     caller = box.start(calls, mode)
-    before = int(caller.stdout.readline())
+    before = int(caller.stdout.readline().split()[0])
     box.set_used(0, GiB)
-    assert caller.communicate("\n", timeout=60)[0].splitlines() == [str(before - GiB), "no child"]
+    box.set_host_memory(total=256 * GiB, available=GiB)
+    assert caller.communicate("\n", timeout=60)[0].splitlines() == [f"{before - GiB} {GiB}", "no child"]
     (start,) = (call for call in box.calls() if call.function.startswith("nvmlInit"))
     assert (start.pid == caller.pid) == is_in_caller
+
+
+def test_a_handle_keeps_no_runtime_that_it_does_not_need(box, calls):
+    box.start(calls, "follow").stdout.readline()
+    assert {call.driver for call in box.calls()} == {"nvml", "cuda", "nvidia"}
+    assert {call.driver for call in box.calls() if Path(f"/proc/{call.pid}").exists()} == {"nvml"}
 
 
 def test_a_child_forked_after_a_query_can_start_cuda(box, calls):

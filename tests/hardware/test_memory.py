@@ -1,6 +1,7 @@
 """The main job against a real NVIDIA driver, on an idle GPU."""
 
 import os
+import time
 from pathlib import Path
 
 import pytest
@@ -61,6 +62,8 @@ def test_what_is_available_can_be_allocated_and_little_more(load):
 def test_a_query_leaves_no_context_and_no_used_memory():
     before = smi_mib("used")
     whichgpu("show").ok()
+    # The command does not wait for the drivers to end, and until then they hold about 1 MiB.
+    time.sleep(0.5)
     assert (smi_mib("used"), smi("--query-compute-apps=pid")) == (before, [])
 
 

@@ -55,5 +55,7 @@ def steady_values(shown):
         {key: value for key, value in each.items() if key not in drifting} for each in shown.json["devices"]
     ]
     for device in devices:
-        device["memory"].pop("budget", None)
+        # The drivers that are being asked hold some KiB meanwhile.
+        memory = device["memory"]
+        device["memory"] = {key: round(size, -7) for key, size in memory.items() if key != "budget"}
     return devices

@@ -6,6 +6,17 @@
 #include "base/text.hpp"
 
 namespace wg::platform {
+namespace {
+
+bool has_module_named_like(std::string_view name) {
+    std::string_view stem = name.substr(0, name.find(".so"));
+    const auto is_like = [](dl_phdr_info* module, std::size_t /*size*/, void* wanted) {
+        return static_cast<int>(contains(module->dlpi_name, *static_cast<std::string_view*>(wanted)));
+    };
+    return ::dl_iterate_phdr(is_like, &stem) != 0;
+}
+
+}  // namespace
 
 Result<Library> Library::load(std::initializer_list<std::string> names) {
     for (const std::string& name : names) {
@@ -19,6 +30,8 @@ Result<Library> Library::load(std::initializer_list<std::string> names) {
 }
 
 std::optional<Library> Library::already_loaded(const std::string& name) {
+    // For a library that is not loaded, dlopen searches the disk before it says so.
+    if (!has_module_named_like(name)) return std::nullopt;
     if (void* handle = ::dlopen(name.c_str(), RTLD_LAZY | RTLD_NOLOAD)) return Library(handle);
     ::dlerror();  // or the program's own next dlerror would show ours
     return std::nullopt;

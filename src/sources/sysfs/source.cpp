@@ -1,5 +1,7 @@
 #include "sources/sysfs/source.hpp"
 
+#include <set>
+
 #include "base/text.hpp"
 #include "model/identity.hpp"
 #include "model/pci_class.hpp"
@@ -95,8 +97,12 @@ public:
         Report report;
         const auto folders = find_pci_folders(request.sysroot);
         for (const auto& [address, folder] : folders) {
-            if (auto device = read_pci_function(folder, address, request))
+            if (other_functions_.contains(address)) continue;
+            if (auto device = read_pci_function(folder, address, request)) {
                 report.devices.push_back(std::move(*device));
+            } else {
+                other_functions_.insert(address);
+            }
         }
         add_nvidia_module(report, request.sysroot);
         if (request.processes) add_drm_clients(report, request.sysroot);
@@ -126,6 +132,7 @@ private:
     }
 
     PciNames names_;
+    std::set<PciAddress> other_functions_;  // a server has hundreds, which a refresh need not read
 };
 
 }  // namespace
