@@ -2,6 +2,10 @@
 add_library(whichgpu_dependencies INTERFACE)
 target_compile_definitions(whichgpu_dependencies INTERFACE FMT_HEADER_ONLY CL_TARGET_OPENCL_VERSION=300)
 
+if(WIN32)
+    target_compile_definitions(whichgpu_dependencies INTERFACE NOMINMAX WIN32_LEAN_AND_MEAN)
+endif()
+
 find_package(Threads REQUIRED)
 target_link_libraries(whichgpu_dependencies INTERFACE Threads::Threads ${CMAKE_DL_LIBS})
 

@@ -26,7 +26,7 @@ function(whichgpu_add_folders target)
     target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
     target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:whichgpu_dependencies>)
     if(MSVC)
-        target_compile_options(${target} PRIVATE /W3 /utf-8)
+        target_compile_options(${target} PRIVATE /W3 /utf-8 /bigobj)
     else()
         target_compile_options(${target} PRIVATE
             -Wall -Wextra -Wno-missing-field-initializers $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>

@@ -1,3 +1,13 @@
+add_subdirectory(fakes)
+
+# A cross build is tested by the scripts in .ci/full.d. It has unit tests if it has their libraries.
+if(CMAKE_CROSSCOMPILING)
+    find_package(rapidcheck QUIET)
+    if(NOT rapidcheck_FOUND)
+        return()
+    endif()
+endif()
+
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 
@@ -15,8 +25,6 @@ target_link_libraries(unit_tests PRIVATE whichgpu_core GTest::gmock_main rapidch
 target_compile_options(unit_tests PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
 add_test(NAME unit COMMAND unit_tests --gtest_brief=1)
 set_tests_properties(unit PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=200")
-
-add_subdirectory(fakes)
 
 # Behaviour is tested from outside, by pytest, on machines that the fakes simulate.
 find_program(WHICHGPU_PYTEST NAMES pytest-3 pytest REQUIRED)

@@ -39,7 +39,7 @@ void print(std::string_view text) {
     if (capture) {
         capture->output += text;
     } else {
-        std::fwrite(text.data(), 1, text.size(), stdout);
+        platform::write_text(platform::Stream::output, text);
     }
 }
 
@@ -48,7 +48,7 @@ void complain(std::string_view message) {
     // A message may have lines of its own, and nothing else that steers a terminal.
     std::string text = "whichgpu: " + (capture ? capture->prefix : "");
     for (const std::string_view line : split(message, '\n')) text += printable(line) + '\n';
-    std::fwrite(text.data(), 1, text.size(), stderr);
+    platform::write_text(platform::Stream::error, text);
 }
 
 void print_caveats(const Inventory& inventory) {

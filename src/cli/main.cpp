@@ -3,6 +3,7 @@
 
 #include "cli/console.hpp"
 #include "cli/parse/parse.hpp"
+#include "platform/entry.hpp"
 
 namespace wg::cli {
 namespace {
@@ -33,9 +34,9 @@ int exit_status_of(const Outcome& outcome) {
 }  // namespace
 }  // namespace wg::cli
 
-int main(int argc, char** argv) {
+int WG_MAIN(int argc, wg::platform::NativeChar** argv) {
     try {
-        return wg::cli::exit_status_of(wg::cli::dispatch({argv + 1, argv + argc}));
+        return wg::cli::exit_status_of(wg::cli::dispatch(wg::platform::start_program(argc, argv)));
     } catch (const std::exception& error) {
         std::fprintf(stderr, "whichgpu: %s\n", error.what());
         return wg::cli::cannot_tell;

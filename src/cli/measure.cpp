@@ -18,7 +18,7 @@ void show_progress(std::string_view text) {
     if (!width || *width < 2) return;
     const std::string line = "\r\033[K" + shorten(text, static_cast<std::size_t>(*width - 1));
     std::fflush(stdout);
-    std::fwrite(line.data(), 1, line.size(), stderr);
+    platform::write_text(platform::Stream::error, line);
 }
 
 // Copies, since measuring reads the machine again. A divided GPU stands for its partitions.

@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "measure/trial.hpp"
+#include "platform/entry.hpp"
 #include "probe/protocol.hpp"
 #include "recording/recording.hpp"
 #include "whichgpu_build.hpp"
@@ -39,16 +40,17 @@ void serve(platform::ParentChannel& parent, std::string_view source_name, const 
 }  // namespace
 }  // namespace wg
 
-int main(int argc, char** argv) {
-    auto parent = argc == 3 ? wg::platform::ParentChannel::open() : std::nullopt;
+int WG_MAIN(int argc, wg::platform::NativeChar** argv) {
+    const std::vector<std::string> words = wg::platform::start_program(argc, argv);
+    auto parent = words.size() == 2 ? wg::platform::ParentChannel::open() : std::nullopt;
     if (!parent) {
         std::fputs("whichgpu-helper is started by the whichgpu library. Run whichgpu instead.\n", stderr);
         return 2;
     }
-    if (std::string_view(argv[1]) == wg::measure::helper_word) {
-        wg::measure::serve_trials(*parent, argv[2]);
+    if (words[0] == wg::measure::helper_word) {
+        wg::measure::serve_trials(*parent, words[1]);
     } else {
-        wg::serve(*parent, argv[1], argv[2]);
+        wg::serve(*parent, words[0], words[1]);
     }
     // The kernel frees what the driver holds, and a driver's exit handlers are slow or can hang.
     std::_Exit(0);

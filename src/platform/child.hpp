@@ -59,6 +59,9 @@ public:
 
 private:
     ParentChannel() = default;
+    // Adds what arrives next to `unread_`. False once the parent has hung up.
+    bool receive();
+
     std::string unread_;
 };
 

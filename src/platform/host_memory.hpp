@@ -15,5 +15,7 @@ struct HostMemory {
 
 // The whole machine's, whatever limits this process has.
 Result<HostMemory> host_memory(const std::string& sysroot);
+// From the /proc/meminfo under `sysroot`.
+Result<HostMemory> read_meminfo(const std::string& sysroot);
 
 }  // namespace wg::platform

@@ -8,8 +8,8 @@
 
 namespace wg::platform {
 
-// A shared library, found by the system loader's normal search. It is never unloaded, since drivers leave
-// threads and exit handlers behind.
+// A shared library, found by the system loader's normal search; on Windows, in the system's folder alone. It
+// is never unloaded, since drivers leave threads and exit handlers behind.
 class Library {
 public:
     // The first of `names` that loads. Fails with `no_match` if none is installed, and with `system` if one

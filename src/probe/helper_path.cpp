@@ -31,7 +31,8 @@ Result<std::string> find_helper() {
         folders = {*library, *library + "/" + build::programs_from_libraries, *library + "/../bin"};
     }
     if (const auto program = platform::program_directory()) folders.push_back(*program);
-    folders.emplace_back(build::installed_programs);
+    // The prefix of a build for Windows names no drive, and may be a folder that any user can make.
+    if (!platform::is_windows) folders.emplace_back(build::installed_programs);
     const std::string search_path = platform::get_variable("PATH").value_or("");
     for (const std::string_view folder : split(search_path, platform::path_list_separator)) {
         // Never one that depends on the current folder, which may be anybody's.

@@ -1,5 +1,7 @@
+#include "platform/process.hpp"
 #include "sources/cuda/source.hpp"
 #include "sources/drm/source.hpp"
+#include "sources/dxgi/source.hpp"
 #include "sources/hip/source.hpp"
 #include "sources/host/source.hpp"
 #include "sources/kfd/source.hpp"
@@ -19,6 +21,7 @@ constexpr SourceAccess access_table[] = {
     {Source::kfd, kfd::open},
     {Source::nvml, nvml::open},
     {Source::drm, drm::open},
+    {Source::dxgi, dxgi::open},
     {Source::cuda, cuda::open, nullptr, cuda::environment},
     {Source::hip, hip::open, nullptr, hip::environment},
     {Source::level_zero, level_zero::open, nullptr, level_zero::environment},
@@ -26,11 +29,17 @@ constexpr SourceAccess access_table[] = {
     {Source::vulkan, vulkan::open, vulkan::list_drivers, vulkan::environment},
 };
 
+bool is_on_this_system(Source source) {
+    if (source == Source::sysfs || source == Source::kfd || source == Source::drm)
+        return !platform::is_windows;
+    return source != Source::dxgi || platform::is_windows;
+}
+
 }  // namespace
 
 const SourceAccess* access_to(Source source) {
     for (const SourceAccess& row : access_table) {
-        if (row.source == source) return &row;
+        if (row.source == source && is_on_this_system(source)) return &row;
     }
     return nullptr;
 }

@@ -56,14 +56,7 @@ std::optional<ParentChannel> ParentChannel::open() {
     return ParentChannel();
 }
 
-std::optional<std::string> ParentChannel::read_line() {
-    while (!contains(unread_, "\n")) {
-        if (!receive_some(helper_channel, unread_)) return std::nullopt;
-    }
-    std::string line = unread_.substr(0, unread_.find('\n'));
-    unread_.erase(0, line.size() + 1);
-    return line;
-}
+bool ParentChannel::receive() { return receive_some(helper_channel, unread_); }
 
 void ParentChannel::write(std::string_view bytes) { send_all(helper_channel, bytes); }
 

@@ -1,8 +1,10 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "platform/adapters.hpp"
 #include "platform/files.hpp"
 #include "platform/process.hpp"
+#include "sources/opencl/icd.hpp"
 #include "sources/opencl/source.hpp"
 
 namespace wg::opencl {
@@ -13,13 +15,22 @@ std::string library_named_in(const std::string& icd_file) {
     return std::string(trim(split(text, '\n').front()));
 }
 
+// The loader may know of drivers that are in no registry, as that of Microsoft's store is, or Wine's.
+std::vector<std::string> drivers_on_windows() {
+    std::vector<std::string> libraries = platform::registered_opencl_drivers();
+    if (libraries.empty()) libraries.emplace_back(windows_loader);
+    return libraries;
+}
+
 std::vector<std::string> installed_drivers() {
     const std::string usual = platform::get_variable("OPENCL_VENDOR_PATH").value_or("/etc/OpenCL/vendors");
     std::string chosen = platform::get_variable("OCL_ICD_VENDORS").value_or("");
+    if (chosen.empty() && platform::is_windows) return drivers_on_windows();
     if (chosen.empty()) {
         chosen = usual;
     } else if (chosen.ends_with(".icd")) {
-        const std::string beside_others = contains(chosen, "/") ? "" : library_named_in(usual + "/" + chosen);
+        const bool is_a_path = platform::is_windows || contains(chosen, "/");
+        const std::string beside_others = is_a_path ? "" : library_named_in(usual + "/" + chosen);
         return {beside_others.empty() ? library_named_in(chosen) : beside_others};
     } else if (!platform::is_directory(chosen)) {
         return {chosen};  // the library itself

@@ -11,6 +11,16 @@ using FindFunction = void* CL_API_CALL(const char*);
 using FindForPlatform = void* CL_API_CALL(cl_platform_id, const char*);
 using ListPlatforms = decltype(clGetPlatformIDs);
 
+std::optional<Platform> with_queries(Platform bound) {
+    using Table = cl_icd_dispatch;
+    bound.platform_info =
+        bound.find<decltype(&clGetPlatformInfo)>(&Table::clGetPlatformInfo, "clGetPlatformInfo");
+    bound.device_ids = bound.find<decltype(&clGetDeviceIDs)>(&Table::clGetDeviceIDs, "clGetDeviceIDs");
+    bound.device_info = bound.find<decltype(&clGetDeviceInfo)>(&Table::clGetDeviceInfo, "clGetDeviceInfo");
+    if (!bound.platform_info || !bound.device_ids || !bound.device_info) return std::nullopt;
+    return bound;
+}
+
 // Every object starts with a pointer to its driver's table of functions. In ICD 2.0 the table starts with a
 // tag, and the functions must be asked for by name.
 std::optional<Platform> bind_platform(cl_platform_id id, FindFunction* find) {
@@ -22,13 +32,7 @@ std::optional<Platform> bind_platform(cl_platform_id id, FindFunction* find) {
         bound.by_name = reinterpret_cast<FindForPlatform*>(find("clIcdGetFunctionAddressForPlatformKHR"));
         if (!bound.by_name) return std::nullopt;
     }
-    using Table = cl_icd_dispatch;
-    bound.platform_info =
-        bound.find<decltype(&clGetPlatformInfo)>(&Table::clGetPlatformInfo, "clGetPlatformInfo");
-    bound.device_ids = bound.find<decltype(&clGetDeviceIDs)>(&Table::clGetDeviceIDs, "clGetDeviceIDs");
-    bound.device_info = bound.find<decltype(&clGetDeviceInfo)>(&Table::clGetDeviceInfo, "clGetDeviceInfo");
-    if (!bound.platform_info || !bound.device_ids || !bound.device_info) return std::nullopt;
-    return bound;
+    return with_queries(bound);
 }
 
 // `list` takes a capacity, an array and a place for the count. The code `none` means an empty list.
@@ -61,7 +65,9 @@ Result<std::vector<cl_device_id>> Platform::devices() const {
 
 Result<std::vector<Platform>> list_platforms(const platform::Library& driver) {
     auto* find = driver.function<FindFunction>("clGetExtensionFunctionAddress");
-    auto* list = find ? reinterpret_cast<ListPlatforms*>(find("clIcdGetPlatformIDsKHR")) : nullptr;
+    const bool is_loader = lower(driver.path()).ends_with("\\" + lower(windows_loader));
+    auto* list = is_loader ? driver.function<ListPlatforms>("clGetPlatformIDs") : nullptr;
+    if (find && !is_loader) list = reinterpret_cast<ListPlatforms*>(find("clIcdGetPlatformIDsKHR"));
     if (!list)
         return fail(Failure::system, "{} is no OpenCL driver: it lacks clIcdGetPlatformIDsKHR",
                     driver.path());
@@ -69,7 +75,7 @@ Result<std::vector<Platform>> list_platforms(const platform::Library& driver) {
     if (!ids) return fail(ids);
     std::vector<Platform> platforms;
     for (cl_platform_id id : *ids) {
-        const auto bound = bind_platform(id, find);
+        const auto bound = is_loader ? with_queries({.id = id, .loader = driver}) : bind_platform(id, find);
         if (!bound) return fail(Failure::system, "its platform lacks the functions that tell of devices");
         platforms.push_back(*bound);
     }

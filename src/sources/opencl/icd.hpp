@@ -11,7 +11,9 @@
 
 namespace wg::opencl {
 
-// A platform of one driver, reached with no ICD loader in between.
+constexpr const char* windows_loader = "OpenCL.dll";
+
+// A platform of one driver, reached with no ICD loader in between if it can be.
 struct Platform {
     cl_platform_id id = nullptr;
     decltype(&clGetPlatformInfo) platform_info = nullptr;
@@ -19,10 +21,12 @@ struct Platform {
     decltype(&clGetDeviceInfo) device_info = nullptr;
     const cl_icd_dispatch* table = nullptr;
     void*(CL_API_CALL* by_name)(cl_platform_id, const char*) = nullptr;  // in place of the table, in ICD 2.0
+    std::optional<platform::Library> loader;  // in place of both, where no driver is known
 
     // Any function of the driver's, or null.
     template <typename Function, typename Slot>
     [[nodiscard]] Function find(Slot cl_icd_dispatch::*slot, const char* name) const {
+        if (loader) return loader->function<std::remove_pointer_t<Function>>(name);
         return by_name ? reinterpret_cast<Function>(by_name(id, name))
                        : reinterpret_cast<Function>(table->*slot);
     }

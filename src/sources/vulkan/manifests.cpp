@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "platform/adapters.hpp"
 #include "platform/files.hpp"
 #include "platform/process.hpp"
 
@@ -24,7 +25,6 @@ std::vector<std::string> paths_in(const std::string& list) {
 }
 
 std::vector<std::string> standard_folders() {
-    if (platform::is_windows) return {};
     const std::string home = variable_or("HOME", "");
     std::vector<std::string> folders = paths_in(
         join({variable_or("XDG_CONFIG_HOME", home + "/.config"), variable_or("XDG_CONFIG_DIRS", "/etc/xdg"),
@@ -42,8 +42,9 @@ std::vector<std::string> standard_folders() {
 std::vector<std::string> places_to_search() {
     const std::string chosen = variable_or("VK_DRIVER_FILES", variable_or("VK_ICD_FILENAMES", ""));
     if (!chosen.empty()) return paths_in(chosen);
-    std::vector<std::string> places = standard_folders();
-    // On Windows the standard drivers are in the registry, so a list of the added ones alone would hide them.
+    std::vector<std::string> places =
+        platform::is_windows ? platform::registered_vulkan_drivers() : standard_folders();
+    // The loader may know of standard drivers all the same, which a list of the added ones would hide.
     if (places.empty()) return places;
     const std::vector<std::string> added = paths_in(variable_or("VK_ADD_DRIVER_FILES", ""));
     places.insert(places.begin(), added.begin(), added.end());

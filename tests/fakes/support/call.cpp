@@ -5,7 +5,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <fstream>
 #include <map>
 #include <thread>
 
@@ -88,10 +87,6 @@ int put_text(char* out, std::size_t capacity, const std::string& text) {
         std::snprintf(out, capacity, "%s", text.c_str());
     }
     return 0;
-}
-
-void append_line(const std::string& path, const std::string& line) {
-    std::ofstream(path, std::ios::app | std::ios::binary) << line + "\n";
 }
 
 }  // namespace fake

@@ -53,7 +53,4 @@ int put(T* out, const Value& value) {
     return put_bytes(static_cast<void*>(out), static_cast<const void*>(&converted), sizeof(T));
 }
 
-// Adds a line to a file that other processes add to as well.
-void append_line(const std::string& path, const std::string& line);
-
 }  // namespace fake

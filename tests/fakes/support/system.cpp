@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <cstdlib>
+#include <fstream>
 
 #ifdef _WIN32
 
@@ -28,8 +29,22 @@ std::string own_path() {
     return path;
 }
 
+void* load_function(const std::string& library, const char* name) {
+    HMODULE module = LoadLibraryA(library.c_str());
+    return module != nullptr ? reinterpret_cast<void*>(GetProcAddress(module, name)) : nullptr;
+}
+
+// The C runtime seeks and then writes, and so does Wine, so writers take turns.
+void append_line(const std::string& path, const std::string& line) {
+    static HANDLE turn = CreateMutexA(nullptr, FALSE, "whichgpu-fakes");
+    WaitForSingleObject(turn, INFINITE);
+    std::ofstream(path, std::ios::app | std::ios::binary) << line + "\n";
+    ReleaseMutex(turn);
+}
+
+// A real exception, which would start the debugger of a process that had not prevented it.
 void die(int signal) {
-    TerminateProcess(GetCurrentProcess(), signal == SIGSEGV ? EXCEPTION_ACCESS_VIOLATION : 3);
+    if (signal == SIGSEGV) RaiseException(EXCEPTION_ACCESS_VIOLATION, EXCEPTION_NONCONTINUABLE, 0, nullptr);
     std::abort();
 }
 
@@ -63,6 +78,15 @@ std::string own_path() {
     Dl_info info{};
     dladdr(reinterpret_cast<void*>(&own_path), &info);
     return info.dli_fname;
+}
+
+void* load_function(const std::string& library, const char* name) {
+    void* handle = dlopen(library.c_str(), RTLD_LAZY);
+    return handle != nullptr ? dlsym(handle, name) : nullptr;
+}
+
+void append_line(const std::string& path, const std::string& line) {
+    std::ofstream(path, std::ios::app) << line + "\n";
 }
 
 void die(int signal) {

@@ -16,6 +16,10 @@ int process_id();
 bool is_running(int pid);
 // The path of the library that this code is linked into.
 std::string own_path();
+// Null if the library does not load, or lacks it.
+void* load_function(const std::string& library, const char* name);
+// Adds a line to a file that other processes add to as well.
+void append_line(const std::string& path, const std::string& line);
 // Dies of `signal`, whatever handlers there are, and leaves no core file.
 [[noreturn]] void die(int signal);
 // Address space that costs nothing until it is touched. Null on failure.

@@ -1,0 +1,103 @@
+#include "platform/files.hpp"
+
+#include <filesystem>
+
+#include "base/bytes.hpp"
+#include "base/text.hpp"
+#include "platform/windows/system.hpp"
+
+namespace wg::platform {
+namespace {
+
+// Here these would be folders of the current drive, which any user can make.
+bool is_of_linux(std::string_view path) {
+    return path.starts_with("/sys/") || path.starts_with("/proc/") || path.starts_with("/dev/");
+}
+
+DWORD attributes_of(const std::string& path) {
+    return is_of_linux(path) ? INVALID_FILE_ATTRIBUTES : ::GetFileAttributesW(native_path(path).c_str());
+}
+
+// Gives the error's number, ERROR_FILE_TOO_LARGE once `take` has had enough, or 0.
+DWORD read_pieces(HANDLE file, const std::function<bool(std::string_view)>& take) {
+    char chunk[16 * KiB];
+    DWORD count = 0;
+    while (::ReadFile(file, chunk, sizeof chunk, &count, nullptr)) {
+        if (count == 0 && ::GetFileType(file) != FILE_TYPE_PIPE) return 0;
+        if (!take({chunk, count})) return ERROR_FILE_TOO_LARGE;
+    }
+    const DWORD error = ::GetLastError();
+    return error == ERROR_BROKEN_PIPE ? 0 : error;
+}
+
+DWORD read_input(const std::string& path, const std::function<bool(std::string_view)>& take) {
+    if (path == "-") return read_pieces(::GetStdHandle(STD_INPUT_HANDLE), take);
+    // Windows' own word for this is that access is denied.
+    if (is_directory(path)) return ERROR_DIRECTORY;
+    const Handle file = own(::CreateFileW(native_path(path).c_str(), GENERIC_READ,
+                                          FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, nullptr,
+                                          OPEN_EXISTING, FILE_FLAG_SEQUENTIAL_SCAN, nullptr));
+    return file ? read_pieces(file.get(), take) : ::GetLastError();
+}
+
+std::string input_name(const std::string& path) { return path == "-" ? "standard input" : printable(path); }
+
+tl::unexpected<Error> cannot_read(const std::string& path, DWORD error) {
+    return fail(Failure::invalid, "cannot read {}: {}", input_name(path),
+                error == ERROR_DIRECTORY ? "it is a directory" : error_text(error));
+}
+
+}  // namespace
+
+Result<> read_in_pieces(const std::string& path, const std::function<bool(std::string_view)>& take) {
+    const DWORD error = read_input(path, take);
+    if (error == 0 || error == ERROR_FILE_TOO_LARGE) return {};
+    return cannot_read(path, error);
+}
+
+std::optional<std::string> read_attribute(const std::string& path) {
+    if (is_of_linux(path) || path == "-") return std::nullopt;
+    const auto bytes = read_file(path, 16 * MiB);
+    if (!bytes) return std::nullopt;
+    return std::string(trim(*bytes));
+}
+
+Result<std::string> read_file(const std::string& path, std::size_t limit) {
+    std::string bytes;
+    const DWORD error =
+        read_input(path, [&](std::string_view piece) { return bytes.append(piece).size() <= limit; });
+    if (error == 0) return bytes;
+    if (error != ERROR_FILE_TOO_LARGE) return cannot_read(path, error);
+    return fail(Failure::invalid, "{} is larger than the limit of {}", input_name(path),
+                format_bytes(static_cast<std::int64_t>(limit)));
+}
+
+std::vector<std::string> list_directory(const std::string& path) {
+    std::vector<std::string> names;
+    if (!is_directory(path)) return names;
+    std::error_code error;
+    for (std::filesystem::directory_iterator at(native_path(path), error), end; !error && at != end;
+         at.increment(error)) {
+        names.push_back(narrow(at->path().filename().native()));
+    }
+    return names;
+}
+
+bool is_directory(const std::string& path) {
+    const DWORD attributes = attributes_of(path);
+    return attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_DIRECTORY) != 0;
+}
+
+bool is_program(const std::string& path) {
+    DWORD kind = 0;
+    return ::GetBinaryTypeW(native_path(path).c_str(), &kind) != FALSE;
+}
+
+// Only the links of /sys and /proc are asked about.
+std::optional<std::string> link_name(const std::string& /*path*/) { return std::nullopt; }
+
+Access check_access(const std::string& path) {
+    return attributes_of(path) == INVALID_FILE_ATTRIBUTES ? Access::missing : Access::granted;
+}
+
+}  // namespace wg::platform
