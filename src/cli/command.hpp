@@ -82,6 +82,8 @@ Command doctor_command();
 Command check_command();
 Command measure_command();
 Command record_command();
+Command watch_command();
+Command metrics_command();
 Command generate_command();
 
 }  // namespace wg::cli

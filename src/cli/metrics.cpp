@@ -1,0 +1,62 @@
+#include "monitor/metrics.hpp"
+
+#include "cli/console.hpp"
+#include "cli/hosts.hpp"
+#include "inventory/inventory.hpp"
+#include "monitor/sampler.hpp"
+#include "platform/replace_file.hpp"
+
+namespace wg::cli {
+namespace {
+
+Outcome publish(const monitor::Metrics& metrics, const Arguments& arguments) {
+    const std::string path = arguments.value("output").value_or("-");
+    if (path == "-") {
+        print(metrics.text());
+    } else if (const auto written =
+                   platform::replace_file(path, metrics.text(), platform::MissingFolders::refuse);
+               !written) {
+        return fail(Failure::invalid, "{}", written.error().message);
+    }
+    return 0;
+}
+
+Outcome answer_metrics(Machine& machine, const Arguments& arguments) {
+    if (const auto asked = machine.ask(monitor::monitoring_question()); !asked) return fail(asked);
+    monitor::Metrics metrics;
+    metrics.add(machine.snapshot(), machine.inventory(), false);
+    print_caveats(machine.inventory());
+    return publish(metrics, arguments);
+}
+
+Outcome metrics_of_cluster(std::vector<Snapshot>& hosts, const Arguments& arguments) {
+    monitor::Metrics metrics;
+    for (const Snapshot& host : hosts) {
+        const Inventory inventory = build_inventory(host);
+        metrics.add(host, inventory, true);
+        print_host_caveats(inventory);
+    }
+    return publish(metrics, arguments);
+}
+
+Outcome run_metrics(const Arguments& arguments) {
+    if (arguments.has("json"))
+        return fail(Failure::invalid,
+                    "metrics writes Prometheus text. `whichgpu --json` has the same figures as JSON.");
+    if (arguments.value("output") == "") return fail(Failure::invalid, "--output needs a file's name");
+    return with_hosts(arguments, answer_metrics, metrics_of_cluster);
+}
+
+}  // namespace
+
+Command metrics_command() {
+    return {"metrics",
+            "The figures as Prometheus text",
+            {},
+            {{"output", Takes::value, "FILE",
+              "Replace this file in one step, as node_exporter's textfile collector needs", 'o'}},
+            "whichgpu metrics\nwhichgpu metrics --output /var/lib/prometheus/node-exporter/whichgpu.prom",
+            run_metrics};
+}
+
+}  // namespace wg::cli
