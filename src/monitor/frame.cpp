@@ -42,6 +42,11 @@ std::string render_gpus(const std::vector<const Device*>& gpus, const History& h
         row[place_of("STATE")] = {"gone", Tint::red};
         add(std::move(row), track);
     }
+    // On a narrow terminal the graphs outlast the figures that the list would keep.
+    int order = 0;
+    for (const char* title : {"POWER", "TEMP", "TOTAL", "USED", "LOAD", "MEMORY", "STATE"})
+        columns[place_of(title)].drop_order = ++order;
+    columns[place_of("NAME")].shortest = 6;
     columns.insert(columns.begin() + after_load, {"", Align::left, columns[place_of("LOAD")].drop_order});
     return render_table(columns, rows, style);
 }
@@ -60,7 +65,7 @@ std::string render_users(const std::vector<const Device*>& gpus, const Snapshot&
                          const Style& style) {
     std::vector<Row> rows;
     for (const Device* gpu : gpus) {
-        auto processes = gpu->processes.value_or(std::vector<Process>{});
+        auto processes = own_processes(*gpu);
         std::ranges::stable_sort(processes, std::greater(), &Process::bytes);
         for (const Process& process : processes)
             rows.push_back(

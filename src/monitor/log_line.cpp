@@ -68,7 +68,7 @@ std::string json_line(const Snapshot& snapshot, const Inventory& inventory, Wall
     line["processes"] = Json::array();
     line["reservations"] = Json::array();
     for (const Device* gpu : gpus) {
-        for (const Process& process : gpu->processes.value_or(std::vector<Process>{}))
+        for (const Process& process : own_processes(*gpu))
             line["processes"].push_back(user_json(*gpu, process, process.bytes));
         for (const Reservation& held : snapshot.reservations) {
             if (held.device != gpu->id()) continue;

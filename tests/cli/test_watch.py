@@ -9,7 +9,7 @@ import signal
 from pathlib import Path
 
 import pytest
-from support import COMMAND, ROOT, GiB, gpu, run
+from support import COMMAND, ROOT, GiB, gpu, mig, run
 from support.processes import has_ended, wait_until
 
 QUICKLY = ("watch", "--interval", "0.05")
@@ -104,6 +104,12 @@ def test_json_follows_the_figures_from_a_driver_that_is_started_once(machine):
     assert [call.function for call in box.calls() if "Init" in call.function] == ["nvmlInit_v2"]
 
 
+def test_a_process_on_a_partition_is_listed_once(machine):
+    box = machine(gpu("A100", mig=[mig(processes=[{"pid": 4122, "memory": GiB}])]))
+    processes = box.run("watch", "--json", "--count", 1).ok().json["processes"]
+    assert [each["device"] for each in processes] == [box.gpus[0]["mig"][0]["uuid"]]
+
+
 def test_it_ends_with_its_reader_and_leaves_no_helper(machine):
     box = machine("H100")
     process, samples = samples_of(box)
@@ -170,7 +176,7 @@ def test_a_resized_terminal_is_redrawn_at_once(machine, terminal):
     assert "POWER" in screen.watch("watch", "--interval", "1000")
     screen.tmux("resize-window", "-x", 44, "-y", 8)
     small = screen.wait_for("more lines")
-    assert ("AVAILABLE" in small, "POWER" in small, small.count("GiB\n")) == (True, False, 4)
+    assert ("AVAILABLE" in small, "POWER" in small, small.count("GiB")) == (True, False, 4)
     screen.tmux("resize-window", "-x", 2, "-y", 1)
     screen.tmux("resize-window", "-x", 160, "-y", 40)
     assert screen.wait_for(r"POWER[\s\S]*^Host").count("NVIDIA H100 80GB HBM3") == 8
