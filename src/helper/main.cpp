@@ -6,6 +6,7 @@
 
 #include "measure/trial.hpp"
 #include "platform/entry.hpp"
+#include "probe/changes.hpp"
 #include "probe/protocol.hpp"
 #include "recording/recording.hpp"
 #include "whichgpu_build.hpp"
@@ -27,13 +28,16 @@ void serve(platform::ParentChannel& parent, std::string_view source_name, const 
     const auto source = find_source(source_name);
     const SourceAccess* access = source ? access_to(*source) : nullptr;
     std::unique_ptr<Reader> reader;
+    std::optional<Report> last;
     while (const auto line = parent.read_line()) {
         const auto request = read_request(*line);
         if (!request) break;
         if (!reader) reader = access ? access->open(driver) : std::make_unique<MissingSource>();
-        Snapshot answer;
-        answer.reports.emplace_back(reader->read(*request)).source = source.value_or(Source::host);
-        parent.write(write_recording(answer, "helper"));
+        Report report = reader->read(*request);
+        report.source = source.value_or(Source::host);
+        const auto changes = last ? write_changes(*last, report) : std::nullopt;
+        parent.write(changes ? *changes : write_recording({.reports = {report}}, "helper"));
+        last = std::move(report);
     }
 }
 
