@@ -1,14 +1,16 @@
 #include "whichgpu/select.h"
 
 #include "api/boundary.hpp"
+#include "api/select.hpp"
 #include "base/text.hpp"
+#include "reserve/place.hpp"
 #include "select/choose.hpp"
 #include "select/pick.hpp"
 #include "select/rank.hpp"
 #include "select/size.hpp"
 
-struct whichgpu_selection {
-    wg::selecting::Selection wanted;
+struct whichgpu_reservation {
+    wg::reserve::Placement placement;
 };
 
 namespace wg::api {
@@ -23,6 +25,14 @@ int with_selection(whichgpu_machine* handle, const whichgpu_selection* selection
 }
 
 }  // namespace
+
+void keep_until_exit(reserve::Placement placement) {
+    static std::mutex mutex;
+    static std::vector<reserve::Placement> kept;
+    const std::lock_guard lock(mutex);
+    kept.push_back(std::move(placement));
+}
+
 }  // namespace wg::api
 
 using namespace wg;
@@ -55,6 +65,28 @@ int whichgpu_pick(whichgpu_machine* machine, const whichgpu_selection* selection
         });
     });
 }
+
+int whichgpu_reserve(whichgpu_machine* machine, const whichgpu_selection* selection,
+                     whichgpu_reservation** reservation, const char** ids) {
+    put(reservation, nullptr);
+    put(ids, "");
+    return with_selection(
+        machine, selection, [&](Machine& opened, const selecting::Selection& wanted) -> Result<> {
+            // A handle's figures may be hours old.
+            auto placed = opened.refresh().and_then([&] { return reserve::place(opened, wanted); });
+            if (machine && !opened.snapshot().replayed) opened.use_ledger(reserve::read_ledger());
+            if (!placed) return fail(placed);
+            put(ids, lend(join(placed->ids, ",")));
+            if (reservation) {
+                *reservation = new whichgpu_reservation{std::move(*placed)};
+            } else {
+                keep_until_exit(std::move(*placed));
+            }
+            return {};
+        });
+}
+
+void whichgpu_release(whichgpu_reservation* reservation) { delete reservation; }
 
 int whichgpu_local_rank(int* rank, int* size) {
     put(rank, -1);

@@ -28,6 +28,7 @@ Result<PickRequest> pick_request(const Arguments& arguments) {
         return fail(Failure::invalid, "--env goes with neither --print nor --json");
     auto selection = selection_from(arguments);
     if (!selection) return fail(selection);
+    selection->keeps_to_masks = arguments.has("env");
     const auto key = parse_key(arguments.value("print").value_or("id"));
     if (!key) return fail(key);
     const auto shell = selecting::find_shell(arguments.value("env").value_or(""));

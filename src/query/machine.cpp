@@ -7,6 +7,7 @@
 #include "measure/cost_file.hpp"
 #include "platform/process.hpp"
 #include "query/replay.hpp"
+#include "reserve/processes.hpp"
 
 namespace wg {
 namespace {
@@ -66,13 +67,18 @@ Machine::Machine(const Settings& settings)
         if (!settings.sources.has(row.source))
             store({row.source, Status::skipped, "left out by the choice of sources"});
     }
-    inventory_ = build_inventory(snapshot_);
+    use_ledger(reserve::read_ledger());
 }
 
 Result<> Machine::ask(const Question& question) {
     if (!prober_) return {};
     Question asking = question;
     asking.may_wake &= settings_.may_wake;
+    if (question.processes && !std::exchange(wants_process_names_, true)) rebuild();
+    if (question.needed.has(Key::memory_available) || question.welcome.has(Key::memory_available)) {
+        wants_available_ = true;
+        asking.processes |= must_match_jobs_to_processes();
+    }
     while (true) {
         Requests next = plan_next(asking, snapshot_, inventory_, asked_, settings_.sources);
         if (is_host_stale_ && needs_host(asking, inventory_)) {
@@ -121,7 +127,12 @@ Result<> Machine::refresh_devices() {
     }
     std::vector<Reading> readings;
     readings.reserve(changing_.size());
-    for (const Probe& probe : changing_) readings.push_back({probe, asked_.at(probe.source)});
+    ledger_ = reserve::read_ledger();
+    for (const Probe& probe : changing_) {
+        Request& request = asked_.at(probe.source);
+        request.processes |= must_match_jobs_to_processes();
+        readings.push_back({probe, request});
+    }
     return read(readings);
 }
 
@@ -141,8 +152,23 @@ Result<> Machine::read(const std::vector<Reading>& readings) {
     if (!reports) return fail(reports);
     for (Report& report : *reports) store(std::move(report));
     snapshot_.time = std::time(nullptr);
-    inventory_ = build_inventory(snapshot_);
+    rebuild();
     return {};
+}
+
+void Machine::use_ledger(reserve::Ledger ledger) {
+    ledger_ = std::move(ledger);
+    rebuild();
+}
+
+// What a job has allocated is in use already, and must not be taken off again as reserved.
+bool Machine::must_match_jobs_to_processes() const { return wants_available_ && !ledger_.jobs.empty(); }
+
+void Machine::rebuild() {
+    if (wants_process_names_) reserve::name_processes(snapshot_.reports, settings_.sysroot);
+    snapshot_.reservations = reserve::reservations_in(ledger_, snapshot_.reports);
+    snapshot_.warnings = ledger_.faults;
+    inventory_ = build_inventory(snapshot_);
 }
 
 // A running runtime holds some of the GPU's memory, and shows among its processes.

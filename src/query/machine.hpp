@@ -7,6 +7,7 @@
 #include "probe/prober.hpp"
 #include "query/plan.hpp"
 #include "query/settings.hpp"
+#include "reserve/ledger.hpp"
 
 namespace wg {
 
@@ -27,6 +28,10 @@ public:
     [[nodiscard]] const Snapshot& snapshot() const { return snapshot_; }
     [[nodiscard]] const Inventory& inventory() const { return inventory_; }
     [[nodiscard]] const Settings& settings() const { return settings_; }
+    // Empty for a replay, whose snapshot has the reservations alone.
+    [[nodiscard]] const reserve::Ledger& ledger() const { return ledger_; }
+    // Counts these reservations from now on, and asks no driver.
+    void use_ledger(reserve::Ledger ledger);
 
     // For a program that is about to exit: the helpers end by themselves, and nothing waits for them.
     void abandon_helpers();
@@ -36,6 +41,8 @@ private:
     [[nodiscard]] bool has_failed(const Probe& probe) const;
     Result<> read(const std::vector<Reading>& readings);
     void store(Report report);
+    [[nodiscard]] bool must_match_jobs_to_processes() const;
+    void rebuild();
     void release_idle_runtimes();
 
     Settings settings_;
@@ -43,6 +50,9 @@ private:
     Requests asked_;
     std::set<Probe> changing_;  // those that have told a figure which changes
     bool is_host_stale_ = false;
+    bool wants_available_ = false;
+    bool wants_process_names_ = false;
+    reserve::Ledger ledger_;
     Snapshot snapshot_;
     Inventory inventory_;
 };

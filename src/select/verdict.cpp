@@ -64,6 +64,7 @@ private:
 
     // Vulkan reads no compute runtime's mask, and AMD's OpenCL reads ROCr's but not HIP's.
     [[nodiscard]] bool escapes_mask() const {
+        if (selection_.keeps_to_masks) return false;
         return selection_.api == Source::vulkan ||
                (selection_.api == Source::opencl && device_.vendor() == "amd" &&
                 !contains(device_.facts.note(Key::visible), "ROCR_"));

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "platform/child.hpp"
+
+namespace wg::platform {
+
+struct CommandEnd {
+    int status = 0;
+    std::string failure;  // why it could not start, with the status 127 if it was not found and else 126
+};
+
+// Runs the command, found as a shell would, with this process's streams and terminal. Where the system can
+// replace a process with another it does, and then this returns only for a failure. Elsewhere it waits for
+// the command, which does not outlive this process.
+CommandEnd become_command(const std::vector<std::string>& words, const EnvironmentChanges& changes);
+
+}  // namespace wg::platform

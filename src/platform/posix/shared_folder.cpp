@@ -1,0 +1,199 @@
+#include "platform/shared_folder.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+
+#include "base/text.hpp"
+#include "platform/files.hpp"
+#include "platform/posix/descriptor.hpp"
+#include "platform/posix/keeper.hpp"
+
+namespace wg::platform {
+namespace {
+
+constexpr int as_folder = O_RDONLY | O_DIRECTORY | O_CLOEXEC;
+
+// Above the standard streams, whose numbers a program that closed them gets back, and may still print to.
+Descriptor copy_of(const Descriptor& original) {
+    return Descriptor(original ? ::fcntl(original.get(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1) : -1);
+}
+
+// Anybody can plant a link in /dev/shm, so only one's own and root's are followed.
+bool is_link_of_another_user(const std::string& path) {
+    struct stat status {};
+    return ::lstat(path.c_str(), &status) == 0 && S_ISLNK(status.st_mode) && status.st_uid != 0 &&
+           status.st_uid != ::geteuid();
+}
+
+// Under another name at first, so that nobody finds it before it is open to all. Gives the error's number, or
+// 0.
+int make_for_all_users(std::string path) {
+    path.erase(path.find_last_not_of('/') + 1);
+    std::string draft = path + ".XXXXXX";
+    if (!::mkdtemp(draft.data())) return errno;
+    if (::chmod(draft.c_str(), S_ISVTX | ACCESSPERMS) == 0 &&
+        ::renameat2(AT_FDCWD, draft.c_str(), AT_FDCWD, path.c_str(), RENAME_NOREPLACE) == 0)
+        return 0;
+    const int error = errno;
+    ::rmdir(draft.c_str());
+    return error;
+}
+
+// A lock of the open file, and not of the process: closing another descriptor does not drop it, and asking
+// about it does not take it.
+struct flock whole_file(short type) {
+    return {.l_type = type, .l_whence = SEEK_SET};
+}
+
+}  // namespace
+
+struct HeldFile::State {
+    Descriptor folder;
+    Descriptor file;
+    std::string name;
+    pid_t maker = ::getpid();
+};
+
+HeldFile::HeldFile(std::unique_ptr<State> state) : state_(std::move(state)) {}
+
+HeldFile::HeldFile(HeldFile&&) noexcept = default;
+
+HeldFile& HeldFile::operator=(HeldFile&& other) noexcept {
+    std::swap(state_, other.state_);
+    return *this;
+}
+
+HeldFile::~HeldFile() {
+    if (state_ && state_->maker == ::getpid()) ::unlinkat(state_->folder.get(), state_->name.c_str(), 0);
+}
+
+void HeldFile::touch() const { ::futimens(state_->file.get(), nullptr); }
+
+Result<> HeldFile::hold_through_command() const {
+    return start_keeper(state_->file.get(), state_->folder.get(), state_->name);
+}
+
+struct SharedFolder::State {
+    std::string path;
+    Descriptor folder;
+    Descriptor mutex;  // opened apart from `folder`, whose copies outlive this object
+};
+
+SharedFolder::SharedFolder(std::unique_ptr<State> state) : state_(std::move(state)) {}
+
+SharedFolder::SharedFolder(SharedFolder&&) noexcept = default;
+
+SharedFolder& SharedFolder::operator=(SharedFolder&&) noexcept = default;
+
+SharedFolder::~SharedFolder() = default;
+
+std::string SharedFolder::usual_path() {
+    return is_directory("/run/whichgpu") ? "/run/whichgpu" : "/dev/shm/whichgpu";
+}
+
+Result<std::optional<SharedFolder>> SharedFolder::open(const std::string& path) {
+    Descriptor folder(::open(path.c_str(), as_folder | O_NOFOLLOW));
+    if (!folder && errno == ENOENT) return std::nullopt;
+    if (!folder && is_link_of_another_user(path))
+        return fail(Failure::system, "{} is another user's symbolic link, and is not followed",
+                    printable(path));
+    if (!folder) folder = Descriptor(::open(path.c_str(), as_folder));
+    if (!folder) return fail(Failure::system, "cannot open {}: {}", printable(path), error_text(errno));
+    return SharedFolder(std::make_unique<State>(State{path, std::move(folder), Descriptor()}));
+}
+
+Result<SharedFolder> SharedFolder::open_or_make(const std::string& path) {
+    auto folder = open(path);
+    int error = 0;
+    if (folder && !*folder) {
+        error = make_for_all_users(path);
+        // Another process may have been quicker.
+        folder = open(path);
+    }
+    if (!folder) return fail(folder);
+    if (!*folder) return fail(Failure::system, "cannot make {}: {}", printable(path), error_text(error));
+    return std::move(**folder);
+}
+
+Result<bool> SharedFolder::try_lock() {
+    if (!state_->mutex) state_->mutex = Descriptor(::openat(state_->folder.get(), ".", as_folder));
+    if (state_->mutex && ::flock(state_->mutex.get(), LOCK_EX | LOCK_NB) == 0) return true;
+    if (errno == EWOULDBLOCK || errno == EINTR) return false;
+    return fail(Failure::system, "cannot lock {}: {}", printable(state_->path), error_text(errno));
+}
+
+void SharedFolder::unlock() {
+    // Closing alone would leave it locked for a child that was forked meanwhile.
+    ::flock(state_->mutex.get(), LOCK_UN);
+    state_->mutex = Descriptor();
+}
+
+std::optional<std::int64_t> SharedFolder::lock_holder() const {
+    struct stat status {};
+    if (::fstat(state_->folder.get(), &status) != 0) return std::nullopt;
+    const std::string folder =
+        wg::format("{:02x}:{:02x}:{}", major(status.st_dev), minor(status.st_dev), status.st_ino);
+    const std::string locks = read_attribute("/proc/locks").value_or("");
+    for (const std::string_view line : split(locks, '\n')) {
+        // "1: FLOCK ADVISORY WRITE 4121 00:1a:57 0 EOF"
+        const auto fields = split_words(line);
+        if (fields.size() > 5 && fields[1] == "FLOCK" && fields[5] == folder) return parse_integer(fields[4]);
+    }
+    return std::nullopt;
+}
+
+std::vector<std::string> SharedFolder::names() const { return list_directory(state_->path); }
+
+std::optional<SharedFile> SharedFolder::read(const std::string& name, std::size_t limit) const {
+    using namespace std::chrono;
+    const Descriptor file(::openat(state_->folder.get(), name.c_str(),
+                                   O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY));
+    struct stat status {};
+    if (!file || ::fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+
+    // Only a write lock stands in a read lock's way, and only the file's owner can take one.
+    struct flock lock = whole_file(F_RDLCK);
+    SharedFile seen{.is_held = ::fcntl(file.get(), F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK,
+                    .age = seconds(system_clock::to_time_t(system_clock::now()) - status.st_mtime)};
+    const auto size = static_cast<std::size_t>(status.st_size);
+    seen.text.resize(size <= limit ? size : 0);
+    const ssize_t count = TEMP_FAILURE_RETRY(::read(file.get(), seen.text.data(), seen.text.size()));
+    seen.text.resize(count > 0 ? static_cast<std::size_t>(count) : 0);
+    return seen;
+}
+
+Result<HeldFile> SharedFolder::create(const std::string& name, std::string_view text) const {
+    const auto refused = [&] {
+        return fail(Failure::system, "cannot write in {}: {}", printable(state_->path), error_text(errno));
+    };
+    constexpr mode_t readable_by_all = 0644;
+    const Descriptor made(::openat(state_->folder.get(), name.c_str(),
+                                   O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR));
+    if (!made) return refused();
+    HeldFile held(
+        std::make_unique<HeldFile::State>(HeldFile::State{copy_of(state_->folder), copy_of(made), name}));
+    const int file = held.state_->file.get();
+    struct flock lock = whole_file(F_WRLCK);
+    if (::fcntl(file, F_OFD_SETLK, &lock) != 0) return refused();
+    while (!text.empty()) {
+        const ssize_t count = TEMP_FAILURE_RETRY(::write(file, text.data(), text.size()));
+        if (count < 0) return refused();
+        text.remove_prefix(static_cast<std::size_t>(count));
+    }
+    // Last, so that no other user can lock it first, or read half of it.
+    if (::fchmod(file, readable_by_all) != 0) return refused();
+    return held;
+}
+
+void SharedFolder::remove(const std::string& name) const {
+    ::unlinkat(state_->folder.get(), name.c_str(), 0);
+}
+
+}  // namespace wg::platform

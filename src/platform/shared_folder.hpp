@@ -1,0 +1,76 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/result.hpp"
+
+// A folder in which the processes of all users leave files for each other, with locks that the system drops
+// when their holder dies. Anybody may have put anything there, so nothing here follows a link, waits on a
+// pipe, or writes to a file that it did not just create.
+namespace wg::platform {
+
+// A file that this process made and keeps locked. Others can read it. It is removed with this object, though
+// not by a forked copy of the process.
+class HeldFile {
+public:
+    HeldFile(HeldFile&&) noexcept;
+    HeldFile& operator=(HeldFile&&) noexcept;
+    ~HeldFile();
+
+    // Sets its time of change to now.
+    void touch() const;
+    // Keeps it held through `become_command`, until the command ends and no longer, whatever the command does
+    // with what it inherits. Where this process stays to wait for the command, there is nothing to do.
+    Result<> hold_through_command() const;
+
+private:
+    friend class SharedFolder;
+    struct State;
+    explicit HeldFile(std::unique_ptr<State> state);
+    std::unique_ptr<State> state_;
+};
+
+struct SharedFile {
+    std::string text;  // empty if it is longer than the limit
+    bool is_held = false;
+    std::chrono::milliseconds age{};  // since it was written or touched
+};
+
+class SharedFolder {
+public:
+    // Where the users of this machine meet, unless told otherwise.
+    static std::string usual_path();
+    // Nothing if it does not exist.
+    static Result<std::optional<SharedFolder>> open(const std::string& path);
+    // If it is missing it is made, for every user to write in. Its parent must exist.
+    static Result<SharedFolder> open_or_make(const std::string& path);
+    SharedFolder(SharedFolder&&) noexcept;
+    SharedFolder& operator=(SharedFolder&&) noexcept;
+    ~SharedFolder();
+
+    // The folder's one mutex, between processes and between threads. False if another has it.
+    Result<bool> try_lock();
+    void unlock();
+    // The process that has the mutex, where the system tells.
+    [[nodiscard]] std::optional<std::int64_t> lock_holder() const;
+
+    [[nodiscard]] std::vector<std::string> names() const;
+    // Nothing if it is gone, is no plain file or may not be read.
+    [[nodiscard]] std::optional<SharedFile> read(const std::string& name, std::size_t limit) const;
+    // Fails if the name is taken.
+    Result<HeldFile> create(const std::string& name, std::string_view text) const;
+    // Another user's file may stay.
+    void remove(const std::string& name) const;
+
+private:
+    struct State;
+    explicit SharedFolder(std::unique_ptr<State> state);
+    std::unique_ptr<State> state_;
+};
+
+}  // namespace wg::platform

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/device.hpp"
+#include "render/style.hpp"
+
+// What `ps` shows.
+namespace wg {
+
+struct DeviceUsage {
+    const Device* device = nullptr;
+    std::vector<Process> processes;
+    std::vector<Reservation> reservations;
+};
+
+struct Waiter {
+    Process process;
+    std::int64_t bytes = 0;
+    bool exclusive = false;
+    std::vector<std::string> devices;  // the ids of those that would do
+};
+
+struct Usage {
+    std::vector<DeviceUsage> devices;
+    std::vector<Waiter> queue;  // its head first
+    std::map<std::int64_t, std::string> command_lines;
+};
+
+// Sentences on what the lists cannot show: a driver that tells no processes, a container that hides them.
+std::vector<std::string> blind_spots(const Inventory& inventory);
+
+std::string render_usage(const Usage& usage, const Inventory& inventory, const Style& style);
+std::string render_usage_document(const Usage& usage, const Inventory& inventory);
+
+}  // namespace wg
