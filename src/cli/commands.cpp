@@ -4,9 +4,9 @@ namespace wg::cli {
 
 std::vector<Command> all_commands() {
     return {
-        list_command(),   show_command(),    get_command(),      explain_command(),
-        doctor_command(), check_command(),   measure_command(),  record_command(),
-        watch_command(),  metrics_command(), generate_command(),
+        list_command(),   show_command(),  get_command(),     explain_command(),  pick_command(),
+        run_command(),    ps_command(),    doctor_command(),  check_command(),    measure_command(),
+        record_command(), watch_command(), metrics_command(), generate_command(),
     };
 }
 
