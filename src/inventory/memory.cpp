@@ -34,7 +34,7 @@ void derive_shared(Device& device) {
     const auto capacity = device.facts.integer(Key::memory_total);
     if (device.facts.boolean(Key::integrated) == true && capacity &&
         !is_exact(device.facts, Key::memory_total) && !device.facts.knows(Key::memory_shared)) {
-        device.derive(Key::memory_shared, *capacity);
+        device.derive(Key::memory_shared, *capacity, Quality::at_least);
     }
 }
 

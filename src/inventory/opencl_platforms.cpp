@@ -33,7 +33,9 @@ std::vector<Report> with_loader_numbering(const std::vector<Report>& reports) {
     }
     std::stable_sort(platforms.begin(), platforms.end(),
                      [](const auto& a, const auto& b) { return loader_weight(a) > loader_weight(b); });
-    const bool is_sure = platforms.size() == 1;
+    // A driver in trouble may have a platform that would come first.
+    const auto is_in_trouble = [](const Report& report) { return is_trouble(report.status); };
+    const bool is_sure = platforms.size() == 1 && std::ranges::none_of(opencl, is_in_trouble);
     for (std::size_t number = 0; number < platforms.size(); ++number) {
         for (Facts* facts : platforms[number]) {
             facts->set(Key::opencl_platform, static_cast<std::int64_t>(number),

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/cuda_terms.hpp"
 #include "model/identity.hpp"
 
 namespace wg {
@@ -72,11 +73,35 @@ void number_views_that_share_a_slot(const std::vector<Facts*>& views) {
     }
 }
 
+bool is_known_to_nvml(const Facts& view, const std::vector<Report>& reports) {
+    const auto has_its_uuid = [digits = uuid_digits(view.text(Key::uuid))](const Observation& other) {
+        return uuid_digits(other.facts.text(Key::uuid)) == digits;
+    };
+    return std::ranges::any_of(reports, [&](const Report& report) {
+        return report.source == Source::nvml && std::ranges::any_of(report.devices, has_its_uuid);
+    });
+}
+
+// Without NVML's list of instances, only the name tells that CUDA speaks of one.
+void mark_mig_views(Report& cuda, const std::vector<Report>& reports) {
+    std::map<std::string, std::int64_t> counts;
+    for (Observation& view : cuda.devices) {
+        Facts& facts = view.facts;
+        if (!is_mig_name(facts.text(Key::name)) || !facts.knows(Key::pci) ||
+            !facts.text(Key::uuid).starts_with("GPU-") || is_known_to_nvml(facts, reports))
+            continue;
+        facts.set(Key::partition, counts[std::string(facts.text(Key::pci))]++, Quality::estimate,
+                  "among the instances that CUDA shows");
+        facts.set(Key::uuid, "MIG" + std::string(facts.text(Key::uuid).substr(3)));
+    }
+}
+
 }  // namespace
 
 void mark_partition_views(std::vector<Report>& reports) {
     const std::vector<const Facts*> agents = rocm_agents(reports);
     for (Report& report : reports) {
+        if (report.source == Source::cuda) mark_mig_views(report, reports);
         if (report.source != Source::hip && report.source != Source::opencl) continue;
         // Two platforms may well show the same GPU.
         std::map<std::pair<std::string, std::optional<std::int64_t>>, std::vector<Facts*>> lists;

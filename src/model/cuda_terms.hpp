@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "model/value.hpp"
 
@@ -17,8 +18,12 @@ inline std::optional<std::string> compute_mode_name(int mode) {
     }
 }
 
-// 12040 is 12.4.
+// As "NVIDIA A100-SXM4-40GB MIG 1g.5gb".
+inline bool is_mig_name(std::string_view name) { return name.find(" MIG ") != std::string_view::npos; }
+
+// 12040 is 12.4. A negative number stays as it is, which is no version.
 inline std::string cuda_version_text(int packed) {
+    if (packed < 0) return std::to_string(packed);
     return to_text(Version{packed / 1000, packed % 1000 / 10});
 }
 

@@ -57,7 +57,9 @@ std::string format_pci_id(std::uint32_t vendor, std::uint32_t device) {
 }
 
 std::optional<std::string> format_uuid(std::span<const unsigned char, 16> bytes, std::string_view vendor) {
-    if (std::all_of(bytes.begin(), bytes.end(), [](unsigned char byte) { return byte == 0; }))
+    // All ones is what a card that has fallen off the bus reads as.
+    if (std::ranges::count(bytes, 0) == std::ssize(bytes) ||
+        std::ranges::count(bytes, 0xff) == std::ssize(bytes))
         return std::nullopt;
     return wg::format("{}{}-{}-{}-{}-{}", vendor == "nvidia" ? "GPU-" : "", to_hex(bytes.first(4)),
                       to_hex(bytes.subspan(4, 2)), to_hex(bytes.subspan(6, 2)), to_hex(bytes.subspan(8, 2)),

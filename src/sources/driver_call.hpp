@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <string>
 
@@ -35,12 +34,22 @@ private:
     Function* function_;
 };
 
-// The text that a driver wrote into a buffer, whether or not it ended it.
+// The text that a driver wrote into a buffer. Empty for bytes that neither end nor read as text.
+inline std::string text_in(std::string_view buffer) {
+    const auto end = buffer.find('\0');
+    if (end == std::string_view::npos && printable(buffer) != buffer) return {};
+    return std::string(trim(buffer.substr(0, end)));
+}
+
 template <std::size_t size>
 std::string text_in(const std::array<char, size>& buffer) {
-    const auto length =
-        static_cast<std::size_t>(std::find(buffer.begin(), buffer.end(), '\0') - buffer.begin());
-    return std::string(trim({buffer.data(), length}));
+    return text_in(std::string_view(buffer.data(), size));
 }
+
+// A count above this, of devices or of anything that a device has, is a driver's fault.
+constexpr int most_items = 1024;
+
+// Why a source fails where a call for a GPU's identity does. Such a view would be listed as one more GPU.
+constexpr const char* unidentified_gpu = "the driver does not tell which GPU it speaks of";
 
 }  // namespace wg

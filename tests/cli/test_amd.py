@@ -218,7 +218,8 @@ def test_under_wsl_one_processs_use_is_not_passed_off_as_the_devices(machine):
 
 
 def test_nonsense_from_hip_is_unknown(three):
-    install_hip(three).fault("hipDevice*", "nonsense")
+    install_hip(three).fault("hipDeviceTotalMem", "nonsense")
+    three.fault("hipDeviceGetAttribute", "nonsense")
     found = devices(three, "--sources", "hip")
     assert [(device["memory"]["total"], device["hip"]["warp_size"]) for device in found] == [(None, None)] * 3
 

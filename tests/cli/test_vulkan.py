@@ -127,7 +127,7 @@ def test_inside_the_caller_each_device_counts_once(machine):
 def test_drivers_are_found_by_the_loaders_rules(machine, variables, drivers):
     box = machine()
     folders = {"extra": "extra", "home": ".local/share/vulkan/icd.d", "shared": "share/vulkan/icd.d"}
-    for bus, (name, folder) in enumerate(folders.items()):
+    for bus, (name, folder) in enumerate(folders.items(), 1):
         add_vulkan_driver(box, name, RADV, card(bus), folder=box.folder / folder)
     changes = {"VK_DRIVER_FILES": None, "XDG_DATA_DIRS": box.folder / "share"}
     changes |= {name: value.format(root=box.folder) for name, value in variables.items()}

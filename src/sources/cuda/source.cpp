@@ -17,12 +17,11 @@ Report start_failure(const Api& api, const char* function, int code) {
 }
 
 Report read_devices(const Api& api, std::optional<int> version) {
-    constexpr int most_devices = 1024;
     if (const int code = api.init(0); code != success) return start_failure(api, api.init.name(), code);
     int count = 0;
     if (const int code = api.count(&count); code != success)
         return start_failure(api, api.count.name(), code);
-    if (count < 0 || count > most_devices) {
+    if (count < 0 || count > most_items) {
         return failed_report(Status::failed, wg::format("the driver claims {} GPUs", count));
     }
     // The mask is still in force where CUDA runs inside the caller, or the mask names a MIG instance.
@@ -34,6 +33,9 @@ Report read_devices(const Api& api, std::optional<int> version) {
             return start_failure(api, api.device.name(), code);
         }
         Facts facts = read_properties(api, device);
+        // A MIG instance has its GPU's address, so only the UUID tells them apart.
+        if (!facts.knows(Key::uuid) && (!facts.knows(Key::pci) || is_mig_name(facts.text(Key::name))))
+            return failed_report(Status::failed, unidentified_gpu);
         facts.set(is_masked ? Key::cuda_index : Key::cuda_unmasked_index, std::int64_t{index});
         if (version) facts.set(Key::cuda_version, cuda_version_text(*version));
         report.devices.push_back({std::move(facts)});

@@ -18,7 +18,6 @@ Result<platform::Library> load_newest() {
 }
 
 Report read_devices(const Api& api) {
-    constexpr int most_devices = 1024;
     int count = 0;
     int code = api.init(0);
     if (code == success) code = api.count(&count);
@@ -29,7 +28,7 @@ Report read_devices(const Api& api) {
         return failed_report(Status::failed, "the library lacks hipInit or hipGetDeviceCount");
     if (code != success)
         return failed_report(Status::failed, wg::format("the runtime does not start (error {})", code));
-    if (count < 0 || count > most_devices) {
+    if (count < 0 || count > most_items) {
         return failed_report(Status::failed, wg::format("the runtime claims {} GPUs", count));
     }
     // The masks are still in force where HIP runs inside the caller.
@@ -38,6 +37,8 @@ Report read_devices(const Api& api) {
     Report report;
     for (int device = 0; device < count; ++device) {
         Facts facts = read_properties(api, device);
+        if (api.pci && !facts.knows(Key::pci) && !facts.knows(Key::uuid))
+            return failed_report(Status::failed, unidentified_gpu);
         facts.set(is_masked ? Key::hip_index : Key::hip_unmasked_index, std::int64_t{device});
         report.devices.push_back({std::move(facts)});
     }

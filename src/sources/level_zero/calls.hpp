@@ -3,9 +3,10 @@
 #include <level_zero/zes_api.h>
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
-#include "platform/library.hpp"
+#include "sources/driver_call.hpp"
 
 namespace wg::level_zero {
 
@@ -16,15 +17,22 @@ ze_result_t call(const platform::Library& loader, const char* name, Arguments...
     return function ? function(arguments...) : ZE_RESULT_ERROR_UNSUPPORTED_FEATURE;
 }
 
-// Level Zero gives a list in two calls, of which the first tells its length. Empty if either fails.
+// Level Zero gives a list in two calls, of which the first tells its length. Nothing if either fails.
 template <typename Item, typename Ask>
-std::vector<Item> list_of(Ask ask, Item blank = {}) {
+std::optional<std::vector<Item>> told_list(Ask ask, Item blank = {}) {
     std::uint32_t count = 0;
-    if (ask(&count, static_cast<Item*>(nullptr)) != ZE_RESULT_SUCCESS || count == 0) return {};
+    if (ask(&count, static_cast<Item*>(nullptr)) != ZE_RESULT_SUCCESS || count > most_items)
+        return std::nullopt;
     std::vector<Item> items(count, blank);
-    if (ask(&count, items.data()) != ZE_RESULT_SUCCESS) return {};
+    if (count > 0 && ask(&count, items.data()) != ZE_RESULT_SUCCESS) return std::nullopt;
     if (count < items.size()) items.resize(count);
     return items;
+}
+
+// For a list that may as well be empty.
+template <typename Item, typename Ask>
+std::vector<Item> list_of(Ask ask, Item blank = {}) {
+    return told_list(ask, blank).value_or(std::vector<Item>());
 }
 
 }  // namespace wg::level_zero

@@ -29,13 +29,17 @@ Result<std::vector<ze_driver_handle_t>> start_drivers(const platform::Library& l
     if (result != ZE_RESULT_SUCCESS) {
         return fail(Failure::system, "zeInit failed with error {:#x}", static_cast<unsigned>(result));
     }
-    return list_of<ze_driver_handle_t>(
-        [&](auto... list) { return WG_ZE_CALL(loader, zeDriverGet, list...); });
+    const auto older =
+        told_list<ze_driver_handle_t>([&](auto... list) { return WG_ZE_CALL(loader, zeDriverGet, list...); });
+    if (!older) return fail(Failure::system, "zeDriverGet failed");
+    return *older;
 }
 
-void add_addresses(const platform::Library& loader, ze_device_handle_t device, Facts& facts) {
+// False if the driver has the call for the address, and yet gives none.
+bool add_addresses(const platform::Library& loader, ze_device_handle_t device, Facts& facts) {
     ze_pci_ext_properties_t bus{.stype = ZE_STRUCTURE_TYPE_PCI_EXT_PROPERTIES};
-    if (WG_ZE_CALL(loader, zeDevicePciGetPropertiesExt, device, &bus) == ZE_RESULT_SUCCESS) {
+    const ze_result_t result = WG_ZE_CALL(loader, zeDevicePciGetPropertiesExt, device, &bus);
+    if (result == ZE_RESULT_SUCCESS) {
         const ze_pci_address_ext_t& at = bus.address;
         facts.set(Key::pci, to_text(PciAddress{at.domain, at.bus, at.device, at.function}));
     }
@@ -45,6 +49,9 @@ void add_addresses(const platform::Library& loader, ze_device_handle_t device, F
         luid.nodeMask != 0) {
         facts.set(Key::luid, format_luid(luid.luid.id));
     }
+    const bool lacks_call =
+        result == ZE_RESULT_ERROR_UNSUPPORTED_FEATURE || result == ZE_RESULT_ERROR_UNINITIALIZED;
+    return lacks_call || facts.knows(Key::pci) || facts.knows(Key::luid);
 }
 
 void add_capacity(const platform::Library& loader, ze_device_handle_t device, Facts& facts) {
@@ -57,10 +64,10 @@ void add_capacity(const platform::Library& loader, ze_device_handle_t device, Fa
 }
 
 // Nothing for another kind of device, such as an NPU.
-std::optional<Observation> observe(const platform::Library& loader, ze_device_handle_t device) {
+Result<std::optional<Observation>> observe(const platform::Library& loader, ze_device_handle_t device) {
     ze_device_properties_t properties{.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
     if (WG_ZE_CALL(loader, zeDeviceGetProperties, device, &properties) != ZE_RESULT_SUCCESS)
-        return std::nullopt;
+        return fail(Failure::system, "zeDeviceGetProperties failed");
     if (properties.type != ZE_DEVICE_TYPE_GPU) return std::nullopt;
     Observation view;
     Facts& facts = view.facts;
@@ -71,7 +78,7 @@ std::optional<Observation> observe(const platform::Library& loader, ze_device_ha
     if (const auto uuid = format_uuid(properties.uuid.id, vendor)) facts.set(Key::uuid, *uuid);
     facts.set(Key::integrated, (properties.flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED) != 0);
     facts.set(Key::level_zero_max_allocation, static_cast<std::int64_t>(properties.maxMemAllocSize));
-    add_addresses(loader, device, facts);
+    if (!add_addresses(loader, device, facts)) return fail(Failure::system, "{}", unidentified_gpu);
     add_capacity(loader, device, facts);
     return view;
 }
@@ -94,10 +101,14 @@ Report find_devices(const platform::Library& loader) {
     const bool is_masked = platform::get_variable("ZE_AFFINITY_MASK").has_value();
     Report report;
     for (ze_driver_handle_t driver : *drivers) {
-        const auto devices = list_of<ze_device_handle_t>(
+        const auto devices = told_list<ze_device_handle_t>(
             [&](auto... list) { return WG_ZE_CALL(loader, zeDeviceGet, driver, list...); });
-        for (ze_device_handle_t device : devices) {
-            auto view = observe(loader, device);
+        if (!devices) return failed_report(Status::failed, "zeDeviceGet failed");
+        for (ze_device_handle_t device : *devices) {
+            // One that was left out would change the numbers of the rest.
+            auto observed = observe(loader, device);
+            if (!observed) return failed_report(observed.error());
+            std::optional<Observation>& view = *observed;
             if (!view) continue;
             view->facts.set(is_masked ? Key::level_zero_index : Key::level_zero_unmasked_index,
                             static_cast<std::int64_t>(report.devices.size()));

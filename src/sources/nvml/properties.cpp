@@ -48,7 +48,8 @@ Facts read_gpu_identity(const Api& api, Handle gpu) {
         const PciAddress address =
             parse_pci(text_in(pci.bus_id)).value_or(PciAddress{pci.domain, pci.bus, pci.device});
         if (address != PciAddress{}) facts.set(Key::pci, to_text(address));
-        facts.set(Key::pci_id, format_pci_id(pci.device_and_vendor & 0xffff, pci.device_and_vendor >> 16));
+        const unsigned vendor = pci.device_and_vendor & 0xffff;
+        if (vendor != 0xffff) facts.set(Key::pci_id, format_pci_id(vendor, pci.device_and_vendor >> 16));
     }
     Version capability;
     if (call_for(facts, Key::compute_capability, api.compute_capability, gpu, &capability.major,

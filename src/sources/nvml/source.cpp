@@ -1,5 +1,6 @@
 #include "sources/nvml/source.hpp"
 
+#include <algorithm>
 #include <map>
 
 #include "model/cuda_terms.hpp"
@@ -8,8 +9,6 @@
 
 namespace wg::nvml {
 namespace {
-
-constexpr unsigned most_devices = 1024;
 
 Result<platform::Library> load_library() {
     if (!platform::is_windows)
@@ -56,6 +55,11 @@ public:
         } else {
             read_by_index(request, report);
         }
+        const auto is_unidentified = [](const Observation& seen) {
+            return !seen.facts.knows(Key::pci) && !seen.facts.knows(Key::uuid);
+        };
+        if (std::ranges::any_of(report.devices, is_unidentified))
+            return failed_report(Status::failed, unidentified_gpu);
         return report;
     }
 
@@ -72,7 +76,7 @@ private:
     // The count includes GPUs that this process may not open. They cost their own answers only.
     void read_by_index(const Request& request, Report& report) {
         unsigned count = 0;
-        if (const int code = api_->count(&count); code != success || count > most_devices) {
+        if (const int code = api_->count(&count); code != success || count > most_items) {
             report = code != success
                          ? start_failure(*api_, api_->count.name(), code)
                          : failed_report(Status::failed, wg::format("the driver claims {} GPUs", count));
@@ -125,33 +129,51 @@ private:
         if (request.processes || seen.facts.text(Key::cuda_compute_mode) == "exclusive_process") {
             seen.processes = read_processes(*api_, gpu);
         }
-        std::vector<Observation> instances = read_mig_instances(gpu, seen.facts, request);
         report.devices.push_back(std::move(seen));
-        report.devices.insert(report.devices.end(), instances.begin(), instances.end());
+        add_mig_instances(gpu, request, report);
     }
 
-    // Their handles go stale when the GPU is divided anew, so nothing of them is kept.
-    std::vector<Observation> read_mig_instances(Handle gpu, Facts& parent, const Request& request) const {
+    void add_mig_instances(Handle gpu, const Request& request, Report& report) const {
         unsigned mode = 0;
         unsigned pending = 0;
+        // After any other answer the slots tell whether it is divided.
+        const int code = api_->mig_mode(gpu, &mode, &pending);
+        if (code == not_supported || code == function_missing || (code == success && mode == 0)) return;
+        const bool is_on = code == success && mode == mig_enabled;
+        Facts& parent = report.devices.back().facts;
+        const auto instances = read_mig_instances(gpu, parent, request);
+        if (!instances && is_on) {
+            // No process can have what is free on the whole GPU.
+            for (const Key key : {Key::memory_used, Key::memory_free})
+                parent.set_unknown(key, "MIG is on, and the driver does not list its instances");
+        } else if (instances && instances->empty() && is_on) {
+            parent.set(Key::usable, false, Quality::exact,
+                       "MIG is on, and this process has no instance on it");
+        } else if (instances) {
+            report.devices.insert(report.devices.end(), instances->begin(), instances->end());
+        }
+    }
+
+    // All or nothing, since one that was left out would change the numbers of the rest. Their handles go
+    // stale when the GPU is divided anew, so nothing of them is kept.
+    std::optional<std::vector<Observation>> read_mig_instances(Handle gpu, const Facts& parent,
+                                                               const Request& request) const {
         unsigned slots = 0;
-        if (api_->mig_mode(gpu, &mode, &pending) != success || mode != mig_enabled) return {};
-        if (api_->mig_slots(gpu, &slots) != success || slots > most_devices) slots = 0;
+        if (api_->mig_slots(gpu, &slots) != success || slots > most_items) return std::nullopt;
         std::vector<Observation> instances;
         for (unsigned slot = 0; slot < slots; ++slot) {
             Handle instance = nullptr;
-            if (api_->mig_handle(gpu, slot, &instance) != success) continue;  // a hole, and not the end
+            const int code = api_->mig_handle(gpu, slot, &instance);
+            if (code == not_found || code == no_permission) continue;  // a hole, and not the end
+            if (code != success) return std::nullopt;
             Observation seen{read_partition_identity(*api_, instance)};
+            if (!seen.facts.knows(Key::uuid)) return std::nullopt;
             seen.facts.set(Key::partition, static_cast<std::int64_t>(instances.size()));
             if (const Fact* pci = parent.find(Key::pci)) seen.facts.put(*pci);
             if (parent.knows(Key::uuid)) seen.facts.set(Key::parent, std::string(parent.text(Key::uuid)));
             add_memory(*api_, instance, seen.facts);
             if (request.processes) seen.processes = read_processes(*api_, instance);
             instances.push_back(std::move(seen));
-        }
-        if (instances.empty()) {
-            parent.set(Key::usable, false, Quality::exact,
-                       "MIG is on, and this process has no instance on it");
         }
         return instances;
     }

@@ -5,8 +5,6 @@
 namespace wg::opencl {
 namespace {
 
-constexpr cl_uint most_objects = 1024;
-
 using FindFunction = void* CL_API_CALL(const char*);
 using FindForPlatform = void* CL_API_CALL(cl_platform_id, const char*);
 using ListPlatforms = decltype(clGetPlatformIDs);
@@ -41,7 +39,7 @@ Result<std::vector<Object>> list_objects(List list, const char* function, cl_int
     cl_uint count = 0;
     cl_int code = list(0, nullptr, &count);
     if (code == none || (code == CL_SUCCESS && count == 0)) return {};
-    if (code == CL_SUCCESS && count > most_objects)
+    if (code == CL_SUCCESS && count > most_items)
         return fail(Failure::system, "{} claims {} items", function, count);
     std::vector<Object> objects(code == CL_SUCCESS ? count : 0);
     if (code == CL_SUCCESS) code = list(count, objects.data(), nullptr);

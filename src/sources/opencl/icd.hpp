@@ -8,6 +8,7 @@
 
 #include "base/text.hpp"
 #include "platform/library.hpp"
+#include "sources/driver_call.hpp"
 
 namespace wg::opencl {
 
@@ -45,7 +46,8 @@ std::optional<std::string> query_text(Function function, Object object, cl_uint 
     if (function(object, query, 0, nullptr, &size) != CL_SUCCESS || size > longest) return std::nullopt;
     std::string text(size, '\0');
     if (function(object, query, size, text.data(), nullptr) != CL_SUCCESS) return std::nullopt;
-    return std::string(trim(text.substr(0, text.find('\0'))));
+    if (text_in(text).empty() && !trim(text).empty()) return std::nullopt;
+    return text_in(text);
 }
 
 }  // namespace wg::opencl

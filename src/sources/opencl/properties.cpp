@@ -16,9 +16,7 @@ constexpr cl_device_info nvidia_pci_domain = 0x400A;
 class DeviceQuery {
 public:
     DeviceQuery(const Platform& platform, cl_device_id device)
-        : platform_(platform),
-          device_(device),
-          extensions_(" " + text(CL_DEVICE_EXTENSIONS).value_or("") + " ") {}
+        : platform_(platform), device_(device), extensions_(text(CL_DEVICE_EXTENSIONS)) {}
 
     template <typename T>
     [[nodiscard]] std::optional<T> value(cl_device_info query) const {
@@ -31,15 +29,16 @@ public:
         return query_text(platform_.device_info, device_, query);
     }
     [[nodiscard]] bool has(std::string_view extension) const {
-        return contains(extensions_, wg::format(" {} ", extension));
+        return contains(" " + extensions_.value_or("") + " ", wg::format(" {} ", extension));
     }
+    [[nodiscard]] bool lists_extensions() const { return extensions_.has_value(); }
     [[nodiscard]] bool has_nvidia_queries() const { return has("cl_nv_device_attribute_query"); }
     [[nodiscard]] bool has_amd_queries() const { return has("cl_amd_device_attribute_query"); }
 
 private:
     const Platform& platform_;
     cl_device_id device_;
-    std::string extensions_;
+    std::optional<std::string> extensions_;
 };
 
 template <typename T>
@@ -111,30 +110,35 @@ void add_amd_extension(Facts& facts, const DeviceQuery& device) {
 
 }  // namespace
 
-std::optional<Facts> read_properties(const Platform& platform, cl_device_id id) {
+Result<std::optional<Facts>> read_properties(const Platform& platform, cl_device_id id) {
     const DeviceQuery device(platform, id);
     const cl_device_type type = device.value<cl_device_type>(CL_DEVICE_TYPE).value_or(0);
+    const cl_uint vendor = device.value<cl_uint>(CL_DEVICE_VENDOR_ID).value_or(CL_UINT_MAX);
+    if (type == 0 || type > CL_DEVICE_TYPE_ALL || vendor == CL_UINT_MAX || !device.lists_extensions())
+        return fail(Failure::system, "the driver does not answer the queries that every device has");
     const bool is_gpu = (type & CL_DEVICE_TYPE_CPU) == 0;
     if ((type & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_CPU)) == 0) return std::nullopt;
 
     Facts facts;
     facts.set(Key::kind, is_gpu ? "gpu" : "cpu");
-    facts.set(Key::vendor, std::string(vendor_of(device.value<cl_uint>(CL_DEVICE_VENDOR_ID).value_or(0))));
+    facts.set(Key::vendor, std::string(vendor_of(vendor)));
     if (auto name = device.text(CL_DEVICE_NAME)) facts.set(Key::name, std::move(*name));
     if (auto version = device.text(CL_DRIVER_VERSION)) facts.set(Key::driver_version, std::move(*version));
     add_number<cl_ulong>(facts, Key::opencl_global_memory, device, CL_DEVICE_GLOBAL_MEM_SIZE);
     add_number<cl_ulong>(facts, Key::opencl_max_allocation, device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     add_number<cl_ulong>(facts, Key::opencl_local_memory, device, CL_DEVICE_LOCAL_MEM_SIZE);
-    add_number<cl_uint>(facts, Key::opencl_compute_units, device, CL_DEVICE_MAX_COMPUTE_UNITS);
+    add_number<cl_int>(facts, Key::opencl_compute_units, device, CL_DEVICE_MAX_COMPUTE_UNITS);
     if (const auto capacity = facts.integer(Key::opencl_global_memory)) {
         facts.set(Key::memory_total, *capacity, Quality::at_least);
     }
     if (!is_gpu) return facts;
 
-    if (const auto unified = device.value<cl_bool>(CL_DEVICE_HOST_UNIFIED_MEMORY)) {
-        facts.set(Key::integrated, *unified != CL_FALSE);
-    }
+    const auto unified = device.value<cl_bool>(CL_DEVICE_HOST_UNIFIED_MEMORY);
+    if (unified && *unified <= CL_TRUE) facts.set(Key::integrated, *unified == CL_TRUE);
     add_gpu_identity(facts, device);
+    const bool claims_address = device.has("cl_khr_pci_bus_info") || device.has_amd_queries();
+    if (claims_address && !facts.knows(Key::pci) && !facts.knows(Key::uuid) && !facts.knows(Key::luid))
+        return fail(Failure::system, "{}", unidentified_gpu);
     if (device.has_nvidia_queries()) add_nvidia_extension(facts, device);
     if (device.has_amd_queries()) add_amd_extension(facts, device);
     return facts;

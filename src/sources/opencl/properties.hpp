@@ -6,6 +6,6 @@
 namespace wg::opencl {
 
 // Nothing for a device that is neither a GPU nor a processor, such as an FPGA.
-std::optional<Facts> read_properties(const Platform& platform, cl_device_id device);
+Result<std::optional<Facts>> read_properties(const Platform& platform, cl_device_id device);
 
 }  // namespace wg::opencl

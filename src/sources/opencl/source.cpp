@@ -11,7 +11,9 @@ Result<> add_platform(Report& report, const Platform& platform, std::int64_t num
     if (!devices) return fail(devices);
     const auto name = platform.text(CL_PLATFORM_NAME);
     for (std::size_t index = 0; index < devices->size(); ++index) {
-        auto facts = read_properties(platform, (*devices)[index]);
+        auto properties = read_properties(platform, (*devices)[index]);
+        if (!properties) return fail(properties);
+        std::optional<Facts>& facts = *properties;
         if (!facts) continue;
         facts->set(Key::opencl_platform, number);
         facts->set(Key::opencl_index, static_cast<std::int64_t>(index));

@@ -43,6 +43,7 @@ PhysicalDevice::PhysicalDevice(const Functions& functions, VkPhysicalDevice hand
     : functions_(functions), handle_(handle) {
     VkPhysicalDeviceProperties properties{};
     functions_.get_properties(handle_, &properties);
+    is_identified_ = properties.apiVersion != 0;
     add_basics(properties, constant_);
     if (!functions_.get_chained_properties || properties.apiVersion < VK_API_VERSION_1_1) return;
     const auto extensions = list_of<VkExtensionProperties>(
@@ -68,16 +69,15 @@ void PhysicalDevice::add_chained_properties(std::uint32_t api_version,
     }
     functions_.get_chained_properties(handle_, &all);
 
-    if (has_bus) {
-        constant_.set(Key::pci,
-                      to_text(PciAddress{bus.pciDomain, bus.pciBus, bus.pciDevice, bus.pciFunction}));
-    }
+    const PciAddress address{bus.pciDomain, bus.pciBus, bus.pciDevice, bus.pciFunction};
+    if (address != PciAddress{}) constant_.set(Key::pci, to_text(address));
     // Other drivers for NVIDIA's cards make up a UUID, which must not pass for one that CUDA takes.
     const bool is_vendors_own =
         driver.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY || driver.driverID == VkDriverId{};
     if (const auto uuid = format_uuid(ids.deviceUUID, is_vendors_own ? constant_.text(Key::vendor) : "")) {
         constant_.set(Key::uuid, *uuid);
     }
+    is_identified_ = !has_bus || constant_.knows(Key::pci) || constant_.knows(Key::uuid);
     if (ids.deviceLUIDValid) constant_.set(Key::luid, format_luid(ids.deviceLUID));
     if (driver.driverName[0]) constant_.set(Key::vulkan_driver, text_in(std::to_array(driver.driverName)));
     if (driver.driverInfo[0]) constant_.set(Key::driver_version, text_in(std::to_array(driver.driverInfo)));

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/snapshot.hpp"
+#include "sources/driver_call.hpp"
 
 namespace wg::vulkan {
 
@@ -23,7 +24,7 @@ struct Functions {
 template <typename Item, typename Ask>
 std::vector<Item> list_of(Ask ask) {
     std::uint32_t count = 0;
-    if (ask(&count, static_cast<Item*>(nullptr)) != VK_SUCCESS || count == 0) return {};
+    if (ask(&count, static_cast<Item*>(nullptr)) != VK_SUCCESS || count == 0 || count > most_items) return {};
     std::vector<Item> items(count);
     if (ask(&count, items.data()) < VK_SUCCESS) return {};
     if (count < items.size()) items.resize(count);
@@ -35,6 +36,8 @@ class PhysicalDevice {
 public:
     PhysicalDevice(const Functions& functions, VkPhysicalDevice handle);
     [[nodiscard]] Observation observe() const;
+    // False where the driver left out what it is, or the address that it had promised.
+    [[nodiscard]] bool is_identified() const { return is_identified_; }
 
 private:
     void add_chained_properties(std::uint32_t api_version,
@@ -44,6 +47,7 @@ private:
     Functions functions_;
     VkPhysicalDevice handle_;
     Facts constant_;
+    bool is_identified_ = true;
     bool has_budget_ = false;
     bool splits_memory_ = false;
 };

@@ -71,7 +71,10 @@ Result<std::vector<PhysicalDevice>> find_devices() {
         list_of<VkPhysicalDevice>([&](auto... list) { return list_devices(*instance, list...); });
     std::vector<PhysicalDevice> devices;
     devices.reserve(handles.size());
-    for (VkPhysicalDevice handle : handles) devices.emplace_back(functions, handle);
+    for (VkPhysicalDevice handle : handles) {
+        if (!devices.emplace_back(functions, handle).is_identified())
+            return fail(Failure::system, "{}", unidentified_gpu);
+    }
     return devices;
 }
 
