@@ -1,9 +1,7 @@
-// A libFuzzer target for the reader behind `whichgpu check`. .ci/full.d/fuzz-binary builds and runs it.
-#include <cstdlib>
-#include <fstream>
-
+// The reader behind `whichgpu check`.
 #include "binary/builders.hpp"
 #include "binary/verdict.hpp"
+#include "fuzz/targets.hpp"
 
 namespace wg::binary::build {
 namespace {
@@ -31,27 +29,26 @@ std::vector<std::string> seeds() {
 }  // namespace
 }  // namespace wg::binary::build
 
-extern "C" int LLVMFuzzerInitialize(int*, char***) {
-    if (const char* folder = std::getenv("WHICHGPU_FUZZ_SEEDS")) {
-        int number = 0;
-        for (const std::string& seed : wg::binary::build::seeds()) {
-            std::ofstream(wg::format("{}/seed{}", folder, number++), std::ios::binary) << seed;
-        }
-    }
-    return 0;
+namespace wg::fuzz {
+
+void write_binary_seeds(const std::string& folder) {
+    int number = 0;
+    for (const std::string& seed : binary::build::seeds())
+        write_file(wg::format("{}/{}", folder, number++), seed);
 }
 
-extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
-    using namespace wg::binary;
-    static const wg::Device gpus[] = {imagined_gpu("sm_90").value(), imagined_gpu("gfx90a").value()};
-    MemorySource source({bytes, size});
+void fuzz_binary(std::string_view input) {
+    using namespace binary;
+    static const Device gpus[] = {imagined_gpu("sm_90").value(), imagined_gpu("gfx90a").value()};
+    MemorySource source(input);
     is_bare_gpu_code(source);
     const auto code = scan(source);
-    if (!code || code->units().empty()) return 0;
-    if (code->target_names().empty()) std::abort();
-    for (const wg::Device& gpu : gpus) {
+    if (!code || code->units().empty()) return;
+    require(!code->target_names().empty(), "code has a target");
+    for (const Device& gpu : gpus) {
         const Verdict verdict = judge(*code, gpu.facts, {});
-        if (verdict.units < 1 || verdict.native + verdict.jit > verdict.units) std::abort();
+        require(verdict.units > 0 && verdict.native + verdict.jit <= verdict.units, "a unit counts once");
     }
-    return 0;
 }
+
+}  // namespace wg::fuzz
