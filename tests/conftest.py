@@ -3,8 +3,8 @@ import itertools
 import pytest
 from support import Machine
 
-# These need a real GPU, and run only when named: pytest tests/hardware
-collect_ignore = ["hardware"]
+# These need a real GPU or Slurm, and run only when named: pytest tests/hardware
+collect_ignore = ["hardware", "slurm"]
 
 
 @pytest.fixture
