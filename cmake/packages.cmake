@@ -13,3 +13,8 @@ set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS pci.ids)
 include(CPack)
+
+# The folder is made only at boot, so that it never takes over from one that holds reservations.
+if(CMAKE_INSTALL_PREFIX STREQUAL "/usr")
+    install(FILES cmake/whichgpu.tmpfiles DESTINATION lib/tmpfiles.d RENAME whichgpu.conf)
+endif()

@@ -1,16 +1,22 @@
-# What the wheel holds besides python/whichgpu. pyproject.toml installs this component alone.
+# What the wheel holds. Without pip, `cmake --install build --component python --prefix FOLDER` lays the package
+# out for PYTHONPATH.
 set(wheel_only COMPONENT python EXCLUDE_FROM_ALL)
 
-if(SKBUILD)
-    # A wheel cannot hold links, so the file itself gets the name that the package loads.
-    set_property(TARGET whichgpu PROPERTY VERSION)
+install(PROGRAMS $<TARGET_FILE:whichgpu_helper> DESTINATION whichgpu ${wheel_only})
+install(DIRECTORY python/whichgpu DESTINATION . ${wheel_only} PATTERN __pycache__ EXCLUDE)
+# A wheel cannot hold links, so the file itself gets the name that the package loads.
+if(WIN32)
+    set(loaded_name whichgpu.dll)
+else()
+    set(loaded_name libwhichgpu.so.0)
 endif()
-install(TARGETS whichgpu whichgpu_helper
-        RUNTIME DESTINATION whichgpu ${wheel_only}
-        LIBRARY DESTINATION whichgpu ${wheel_only} NAMELINK_SKIP
-        ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR})
+install(PROGRAMS $<TARGET_FILE:whichgpu> DESTINATION whichgpu RENAME ${loaded_name} ${wheel_only})
 
 # The command is the program itself, with no Python to start first, and so needs a helper beside it too.
 if(SKBUILD)
     install(TARGETS whichgpu_command whichgpu_helper RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR} ${wheel_only})
+    if(NOT MSVC)
+        target_link_options(whichgpu PRIVATE -s)
+        target_link_options(whichgpu_helper PRIVATE -s)
+    endif()
 endif()

@@ -8,9 +8,12 @@
 !    call whichgpu_devices(devices [, all])                        allocates the array
 !    call whichgpu_find(found [, device])
 !    call whichgpu_current(found)                                  the GPU that this thread is using
+!    call whichgpu_pick(found [, memory, name, ..., reservation])  the best GPU, or the best size(found)
+!    call whichgpu_release(reservation)
+!    call whichgpu_local_rank(rank [, size])
 !    call whichgpu_doctor(findings)                                why a GPU cannot be used, and the fix
 !
-! Each also takes `stat` and `errmsg`, and none stops the program, with or without them. What cannot be had is
+! All but the release take `stat` and `errmsg`, and none stops the program, with or without them. What cannot be had is
 ! -1, .false. or "". A device is any spelling that the command takes; an absent or blank one is "default".
 module whichgpu
    use, intrinsic :: iso_c_binding
@@ -18,6 +21,7 @@ module whichgpu
    private
    public :: whichgpu_memory, whichgpu_host_memory, whichgpu_compute_capability, whichgpu_managed_memory
    public :: whichgpu_get, whichgpu_devices, whichgpu_find, whichgpu_current, whichgpu_doctor, whichgpu_version
+   public :: whichgpu_pick, whichgpu_release, whichgpu_local_rank
 
    ! The values of stat, as in whichgpu.h.
    integer, parameter, public :: whichgpu_ok = 0, whichgpu_no_match = 1, whichgpu_invalid = 2, whichgpu_unknown = 3
@@ -39,6 +43,16 @@ module whichgpu
       character(len=:), allocatable :: severity     ! "error", "warning" or "note"
       character(len=:), allocatable :: message, fix
    end type
+
+   ! It lasts until it is released or the process ends. Release one copy of it, not each.
+   type, public :: whichgpu_reservation
+      private
+      type(c_ptr) :: handle = c_null_ptr
+   end type
+
+   interface whichgpu_pick
+      module procedure pick_one, pick_several
+   end interface
 
    interface whichgpu_get
       module procedure get_integer, get_real, get_logical, get_triple, get_text
@@ -149,6 +163,44 @@ module whichgpu
          type(c_ptr), value :: machine
          integer(c_int), value :: index
          type(c_ptr), intent(out) :: code, severity, message, fix
+      end function
+
+      integer(c_int) function c_selection_create(selection) bind(c, name="whichgpu_selection_create")
+         import
+         type(c_ptr), intent(out) :: selection
+      end function
+
+      integer(c_int) function c_selection_set(selection, name, value) bind(c, name="whichgpu_selection_set")
+         import
+         type(c_ptr), value :: selection
+         character(kind=c_char), intent(in) :: name(*), value(*)
+      end function
+
+      subroutine c_selection_destroy(selection) bind(c, name="whichgpu_selection_destroy")
+         import
+         type(c_ptr), value :: selection
+      end subroutine
+
+      integer(c_int) function c_pick(machine, selection, ids) bind(c, name="whichgpu_pick")
+         import
+         type(c_ptr), value :: machine, selection
+         type(c_ptr), intent(out) :: ids
+      end function
+
+      integer(c_int) function c_reserve(machine, selection, reservation, ids) bind(c, name="whichgpu_reserve")
+         import
+         type(c_ptr), value :: machine, selection
+         type(c_ptr), intent(out) :: reservation, ids
+      end function
+
+      subroutine c_release(reservation) bind(c, name="whichgpu_release")
+         import
+         type(c_ptr), value :: reservation
+      end subroutine
+
+      integer(c_int) function c_local_rank(rank, size) bind(c, name="whichgpu_local_rank")
+         import
+         integer(c_int), intent(out) :: rank, size
       end function
 
       integer(c_size_t) function c_strlen(text) bind(c, name="strlen")
@@ -334,6 +386,116 @@ contains
       call whichgpu_find(found, "current", stat, errmsg)
    end subroutine
 
+   ! The filters are those of `whichgpu pick`, and a blank one is none. `memory` is a size such as "8GiB", and
+   ! `bytes` the same as a number. With `reservation` it also reserves, and may `wait` so many seconds for its
+   ! turn, or for ever if they are negative.
+   subroutine pick_several(found, memory, name, vendor, api, where, most, least, bytes, per_rank, exclusive, &
+                           reservation, wait, stat, errmsg)
+      type(whichgpu_device), intent(out) :: found(:)
+      character(len=*), intent(in), optional :: memory, name, vendor, api, where, most, least
+      integer(c_int64_t), intent(in), optional :: bytes
+      logical, intent(in), optional :: per_rank, exclusive
+      type(whichgpu_reservation), intent(out), optional :: reservation
+      integer, intent(in), optional :: wait
+      integer, intent(out), optional :: stat
+      character(len=*), intent(inout), optional :: errmsg
+      type(session) :: s
+      type(c_ptr) :: selection, lent
+      character(len=:), allocatable :: ids
+      integer :: i
+
+      call start(s, open_plainly)
+      call check(s, c_selection_create(selection))
+      call set_text("memory", memory)
+      call set_text("name", name)
+      call set_text("vendor", vendor)
+      call set_text("api", api)
+      call set_text("where", where)
+      call set_text("most", most)
+      call set_text("least", least)
+      call set_text("count", digits_of(size(found, kind=c_int64_t)))
+      call set_flag("per_rank", per_rank)
+      call set_flag("exclusive", exclusive)
+      if (present(bytes)) call set_text("memory", digits_of(bytes))
+      if (present(wait)) then
+         if (wait < 0) call set_text("wait", "forever")
+         if (wait > 0) call set_text("wait", digits_of(int(wait, c_int64_t)))
+      end if
+
+      ids = ""
+      if (s%status == whichgpu_ok) then
+         if (present(reservation)) then
+            call check(s, c_reserve(s%machine, selection, reservation%handle, lent))
+         else
+            call check(s, c_pick(s%machine, selection, lent))
+         end if
+         call copy(lent, ids)
+      end if
+      call c_selection_destroy(selection)
+
+      do i = 1, size(found)
+         ids = ids//","
+         found(i)%id = ids(:index(ids, ",") - 1)
+         ids = ids(index(ids, ",") + 1:)
+         call describe(s, found(i))
+      end do
+      call finish(s, stat, errmsg)
+
+   contains
+
+      subroutine set_text(option, text)
+         character(len=*), intent(in) :: option
+         character(len=*), intent(in), optional :: text
+
+         if (.not. present(text)) return
+         if (len_trim(text) > 0) call check(s, c_selection_set(selection, ended(option), ended(text)))
+      end subroutine
+
+      subroutine set_flag(option, flag)
+         character(len=*), intent(in) :: option
+         logical, intent(in), optional :: flag
+
+         if (present(flag)) call set_text(option, merge("1", " ", flag))
+      end subroutine
+
+   end subroutine
+
+   subroutine pick_one(found, memory, name, vendor, api, where, most, least, bytes, per_rank, exclusive, &
+                       reservation, wait, stat, errmsg)
+      type(whichgpu_device), intent(out) :: found
+      character(len=*), intent(in), optional :: memory, name, vendor, api, where, most, least
+      integer(c_int64_t), intent(in), optional :: bytes
+      logical, intent(in), optional :: per_rank, exclusive
+      type(whichgpu_reservation), intent(out), optional :: reservation
+      integer, intent(in), optional :: wait
+      integer, intent(out), optional :: stat
+      character(len=*), intent(inout), optional :: errmsg
+      type(whichgpu_device) :: best(1)
+
+      call pick_several(best, memory, name, vendor, api, where, most, least, bytes, per_rank, exclusive, &
+                        reservation, wait, stat, errmsg)
+      found = best(1)
+   end subroutine
+
+   subroutine whichgpu_release(reservation)
+      type(whichgpu_reservation), intent(inout) :: reservation
+
+      call c_release(reservation%handle)
+      reservation%handle = c_null_ptr
+   end subroutine
+
+   ! The rank among this launch's processes on this host, from 0. stat is whichgpu_no_match with no launcher.
+   subroutine whichgpu_local_rank(rank, size, stat, errmsg)
+      integer, intent(out) :: rank
+      integer, intent(out), optional :: size, stat
+      character(len=*), intent(inout), optional :: errmsg
+      integer(c_int) :: figures(2)
+
+      call report(c_local_rank(figures(1), figures(2)), stat, errmsg)
+      rank = figures(1)
+      if (present(size)) size = figures(2)
+   end subroutine
+
    ! The worst come first. A healthy machine may have warnings and notes.
    subroutine whichgpu_doctor(findings, stat, errmsg)
       type(whichgpu_finding), allocatable, intent(out) :: findings(:)
@@ -463,6 +625,13 @@ contains
       character(kind=c_char, len=len_trim(text) + 1) :: ended
 
       ended = trim(text)//c_null_char
+   end function
+
+   pure function digits_of(number) result(text)
+      integer(c_int64_t), intent(in) :: number
+      character(len=20) :: text
+
+      write (text, '(i0)') number
    end function
 
    pure function spelled(device) result(letters)

@@ -14,7 +14,8 @@ from . import _library
 from ._device import Device
 from ._library import Error, InvalidError, NoMatchError, UnknownError
 from ._machine import Machine
-from ._values import Detail, Finding, Memory, Source, Version
+from ._select import Reservation, local_rank, pick, pick_several, reserve
+from ._values import Detail, Finding, LocalRank, Memory, Source, Version
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,9 +29,11 @@ __all__ = [
     "Error",
     "Finding",
     "InvalidError",
+    "LocalRank",
     "Machine",
     "Memory",
     "NoMatchError",
+    "Reservation",
     "Source",
     "UnknownError",
     "Version",
@@ -40,7 +43,11 @@ __all__ = [
     "doctor",
     "get",
     "host_memory",
+    "local_rank",
     "memory",
+    "pick",
+    "pick_several",
+    "reserve",
 ]
 __version__: str = _library.library.whichgpu_version().decode()
 

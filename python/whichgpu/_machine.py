@@ -77,6 +77,9 @@ class Machine:
         if hasattr(self, "_handle"):
             self.close()
 
+    def __reduce__(self) -> str:
+        raise TypeError("a Machine holds running drivers, and cannot be copied or pickled")
+
     def refresh(self) -> None:
         """Reads memory and sensors again, from the drivers that are running already."""
         call("refresh", self._handle)

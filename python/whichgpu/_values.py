@@ -37,6 +37,14 @@ class Memory(Record):
         return iter((self.available, self.total))
 
 
+class LocalRank(Record):
+    """The rank counts from 0. The size is None where the launcher does not tell it."""
+
+    def __init__(self, rank: int, size: int) -> None:
+        self.rank = rank
+        self.size = size if size >= 0 else None
+
+
 class Detail(Record):
     """Where a value came from. The quality is exact, at_least, estimate or unknown, and the note says why."""
 

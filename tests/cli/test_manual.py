@@ -94,6 +94,8 @@ def offers(box, shell, line):
         ("whichgpu get --json memory.av", "memory.available"),
         ("whichgpu check --str", "--strict"),
         ("whichgpu show --sources=nv", "nvml"),
+        ("whichgpu pick --api vu", "vulkan"),
+        ("whichgpu run -n 2 -- unam", "uname"),
         ("whichgpu --from machine.j", "machine.json"),
     ],
 )

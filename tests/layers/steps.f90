@@ -10,7 +10,8 @@ program steps
    real(c_double) :: real_number
    logical :: truth
    integer :: stat, major, minor, i
-   type(whichgpu_device) :: found
+   type(whichgpu_device) :: found, pair(2)
+   type(whichgpu_reservation) :: held
    type(whichgpu_device), allocatable :: devices(:)
    type(whichgpu_finding), allocatable :: findings(:)
 
@@ -65,6 +66,22 @@ program steps
    case ("current")
       call whichgpu_current(found, stat, message)
       call show(found)
+   case ("pick")
+      call whichgpu_pick(found, memory=device, where=key, stat=stat, errmsg=message)
+      print '(i0)', found%index
+   case ("pair")
+      call whichgpu_pick(pair, bytes=2_c_int64_t**30, least="memory.total", stat=stat, errmsg=message)
+      print '(i0, 1x, i0)', pair%index
+   case ("rank")
+      call whichgpu_local_rank(major, minor)
+      call whichgpu_pick(found, per_rank=.true., stat=stat, errmsg=message)
+      print '(2(i0, 1x), i0)', major, minor, found%index
+   case ("reserve")
+      call whichgpu_pick(found, memory=device, reservation=held, wait=1, stat=stat, errmsg=message)
+      call pause_after("held")
+      call whichgpu_release(held)
+      call whichgpu_release(held)
+      call pause_after("released")
    case ("doctor")
       call whichgpu_doctor(findings, stat, message)
       do i = 1, size(findings)
@@ -77,6 +94,15 @@ program steps
    print '(i0, 1x, a)', stat, trim(message)
 
 contains
+
+   subroutine pause_after(word)
+      use, intrinsic :: iso_fortran_env, only: output_unit
+      character(len=*), intent(in) :: word
+
+      print '(a)', word
+      flush (output_unit)
+      read (*, *)
+   end subroutine
 
    subroutine show(gpu)
       type(whichgpu_device), intent(in) :: gpu

@@ -111,6 +111,29 @@ def test_a_thread_that_uses_no_gpu_has_no_current_one(box):
     assert record == "-1||||||FFF|-1|-1|-1" and outcome.startswith("1 ")
 
 
+def test_picking_gives_the_best_one_or_several(box):
+    assert steps(box, "pick") == ["1", FINE]
+    assert steps(box, "pick", "8GiB", "compute_capability < 8.0") == ["0", FINE]
+    assert steps(box, "pair") == ["0 1", FINE]
+    nothing, why = steps(box, "pick", "70GiB")[:2]
+    assert nothing == "-1" and why.startswith("1 no GPU has 70")
+    assert steps(box, "pick", "8")[1].startswith("2 ")
+
+
+def test_each_rank_gets_its_own_gpu(box):
+    launched = [{"OMPI_COMM_WORLD_LOCAL_RANK": rank, "OMPI_COMM_WORLD_LOCAL_SIZE": 2} for rank in (0, 1)]
+    assert [steps(box, "rank", **each) for each in launched] == [["0 2 0", FINE], ["1 2 1", FINE]]
+
+
+def test_a_reservation_keeps_others_out_until_it_is_released(box):
+    holder = box.start(fortran(HERE / "steps.f90", *STANDARD), "reserve", "40GiB")
+    for word, status in (("held", 1), ("released", 0)):
+        assert holder.stdout.readline().strip() == word
+        assert box.run("pick", "--memory", "40GiB").status == status
+        print(file=holder.stdin, flush=True)
+    assert holder.stdout.read().strip() == FINE
+
+
 def test_the_findings_are_those_of_the_command(box):
     mask = {"CUDA_VISIBLE_DEVICES": "7"}
     findings = box.run("doctor", "--json", env=mask).json["findings"]

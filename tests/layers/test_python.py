@@ -1,11 +1,10 @@
 """The Python package, laid out as in the wheel. Each test is a program that asserts for itself."""
 
-import shutil
 import sys
 import textwrap
 
 import pytest
-from support import BUILD, ROOT, GiB, MiB, gpu, mig, opencl_cpu, opencl_platform, run
+from support import BUILD, COMMAND, ROOT, GiB, MiB, gpu, mig, opencl_cpu, opencl_platform, run
 from support.compilers import is_sanitized, need
 
 pytestmark = pytest.mark.skipif(is_sanitized(), reason="Python cannot load an instrumented library")
@@ -27,7 +26,6 @@ def raises(kind, text):
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
-    shutil.copytree(ROOT / "python/whichgpu", folder / "whichgpu")
     run("cmake", "--install", BUILD, "--component", "python", "--prefix", folder).ok()
     return folder
 
@@ -226,6 +224,66 @@ def test_partitions_and_cpu_devices(python, machine):
         assert repr(gpu.partitions[1]).startswith("<Device 0.1: ")
         """,
     )
+
+
+def test_picking_follows_the_filters(python, box):
+    python(
+        box,
+        """
+        k40, h100 = whichgpu.devices()
+        assert whichgpu.pick() == whichgpu.pick(memory="8GiB") == whichgpu.pick(memory=20e9) == h100
+        assert whichgpu.pick(where="compute_capability < 8.0", vendor=None) == whichgpu.pick(name=0) == k40
+        assert whichgpu.pick_several(2, least="memory.total") == [k40, h100]
+        with raises(whichgpu.NoMatchError, "no GPU has 70"): whichgpu.pick(memory="70GiB")
+        with raises(ValueError, "8GiB"): whichgpu.pick(memory=8)
+        with raises(ValueError, "memroy"): whichgpu.pick(memroy="8GiB")
+        with raises(ValueError, "pick_several"): whichgpu.pick(count=2)
+        assert whichgpu.local_rank() is None
+        """,
+    )
+
+
+def test_each_rank_gets_its_own_gpu(python, box):
+    code = "print(whichgpu.local_rank(), whichgpu.pick(per_rank=True).index)"
+    seen = python(box, code, OMPI_COMM_WORLD_LOCAL_RANK=1, OMPI_COMM_WORLD_LOCAL_SIZE=2)
+    assert seen == ["LocalRank(rank=1, size=2) 1"]
+
+
+def test_a_reservation_lasts_to_the_end_of_its_block_or_of_the_process(python, box):
+    python(
+        box,
+        f"""
+        import os
+        def others_can_have_it():
+            return os.system("{COMMAND} pick --memory 40GiB >/dev/null 2>&1") == 0
+        with whichgpu.reserve(memory="40GiB", wait=True) as held:
+            assert held.device.index == 1 and not others_can_have_it()
+        assert others_can_have_it()
+        whichgpu.reserve(memory="40GiB")
+        assert not others_can_have_it()
+        """,
+    )
+    box.run("pick", "--memory", "40GiB").ok()
+
+
+def test_a_wait_can_time_out_and_be_interrupted(python, box):
+    holder = box.start(COMMAND, "run", "--memory", "40GiB", "--", "sh", "-c", "echo held; read line")
+    assert holder.stdout.readline() == "held\n"
+    python(
+        box,
+        """
+        import signal
+        with raises(whichgpu.NoMatchError, "40"): whichgpu.reserve(memory="40GiB", wait=0.05)
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        signal.setitimer(signal.ITIMER_REAL, 0.2)
+        with raises(KeyboardInterrupt, ""): whichgpu.reserve(memory="40GiB", wait=True)
+        """,
+    )
+
+
+def test_the_example_picks_a_gpu(python, box):
+    example = (ROOT / "examples/pick_gpu.py").read_text(encoding="utf-8")
+    assert python(box, example, prelude="")[0].endswith(f"H100 80GB HBM3 at {box.gpus[1]['pci']}")
 
 
 def test_the_findings_are_those_of_the_command(python, box):

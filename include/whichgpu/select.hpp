@@ -1,0 +1,113 @@
+// Picking and reserving, for C++17. select.h says how they behave. Programs include whichgpu.hpp.
+#ifndef WHICHGPU_SELECT_HPP
+#define WHICHGPU_SELECT_HPP
+
+#include <chrono>
+
+#include "machine.hpp"
+#include "select.h"
+
+namespace whichgpu {
+
+// What is wanted, as the filters of `whichgpu pick`: Selection().vendor("nvidia").memory("8GiB").
+// A bad filter is thrown where it is set.
+class Selection {
+public:
+    Selection() {
+        whichgpu_selection* created = nullptr;
+        detail::check(whichgpu_selection_create(&created));
+        handle_.reset(created);
+    }
+
+    Selection& name(const Spelling& device) { return set("name", device.c_str()); }
+    Selection& vendor(const std::string& vendor) { return set("vendor", vendor); }
+    Selection& api(const std::string& api) { return set("api", api); }
+    Selection& memory(const std::string& size) { return set("memory", size); }
+    Selection& memory(std::int64_t bytes) { return set("memory", std::to_string(bytes)); }
+    Selection& where(const std::string& expression) { return set("where", expression); }
+    Selection& most(const std::string& key) { return set("most", key); }
+    Selection& least(const std::string& key) { return set("least", key); }
+    Selection& count(int devices) { return set("count", std::to_string(devices)); }
+    Selection& per_rank() { return set("per_rank", "1"); }
+    Selection& exclusive() { return set("exclusive", "1"); }
+    Selection& wait() { return set("wait", "forever"); }
+    Selection& wait(std::chrono::seconds limit) { return set("wait", std::to_string(limit.count())); }
+
+    Selection& set(const std::string& option, const std::string& value) {
+        detail::check(whichgpu_selection_set(handle_.get(), option.c_str(), value.c_str()));
+        return *this;
+    }
+    [[nodiscard]] const whichgpu_selection* handle() const { return handle_.get(); }
+
+private:
+    std::unique_ptr<whichgpu_selection, detail::Releaser<whichgpu_selection_destroy>> handle_;
+};
+
+namespace detail {
+
+inline std::vector<std::string> split_ids(std::string_view ids) {
+    std::vector<std::string> parts;
+    for (std::size_t start = 0; start < ids.size(); start += parts.back().size() + 1)
+        parts.emplace_back(ids.substr(start, ids.find(',', start) - start));
+    return parts;
+}
+
+}  // namespace detail
+
+// As many as the selection's `count`, best first. It reserves nothing.
+inline std::vector<Device> pick_several(const Selection& selection, const Machine& machine = Machine()) {
+    const char* ids = nullptr;
+    detail::check(whichgpu_pick(machine.handle(), selection.handle(), &ids));
+    return machine.devices(detail::split_ids(ids));
+}
+
+// The best one. Where none fits, the error says for each GPU why not.
+inline Device pick(const Selection& selection = Selection(), const Machine& machine = Machine()) {
+    return pick_several(selection, machine).front();
+}
+
+// Picks and reserves in one step, until it is destroyed or the process ends. It sets no mask.
+class Reservation {
+public:
+    explicit Reservation(const Selection& selection = Selection(), const Machine& machine = Machine()) {
+        whichgpu_reservation* made = nullptr;
+        const char* ids = nullptr;
+        detail::check(whichgpu_reserve(machine.handle(), selection.handle(), &made, &ids));
+        handle_.reset(made);
+        devices_ = machine.devices(detail::split_ids(ids));
+    }
+
+    [[nodiscard]] const Device& device() const { return devices_.front(); }
+    [[nodiscard]] const std::vector<Device>& devices() const { return devices_; }
+    void release() noexcept { handle_.reset(); }
+
+private:
+    std::unique_ptr<whichgpu_reservation, detail::Releaser<whichgpu_release>> handle_;
+    std::vector<Device> devices_;
+};
+
+// The bytes of a size such as "8GiB" or "768MB".
+inline std::int64_t parse_size(const std::string& text) {
+    std::int64_t bytes = 0;
+    detail::check(whichgpu_parse_size(text.c_str(), &bytes));
+    return bytes;
+}
+
+struct LocalRank {
+    int rank = 0;             // among the processes of this launch on this host, from 0
+    std::optional<int> size;  // their number, if the launcher tells it
+};
+
+// Empty if no launcher started this process.
+inline std::optional<LocalRank> local_rank() {
+    int rank = 0;
+    int size = 0;
+    const int status = whichgpu_local_rank(&rank, &size);
+    if (status == WHICHGPU_NO_MATCH) return std::nullopt;
+    detail::check(status);
+    return LocalRank{rank, size < 0 ? std::nullopt : std::optional(size)};
+}
+
+}  // namespace whichgpu
+
+#endif

@@ -1,0 +1,124 @@
+"""An installation that has been moved, used from outside the checkout in each way that is documented.
+
+WHICHGPU_PREFIX names one to test in place of the build's, such as an unpacked tarball.
+"""
+
+import os
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from support import BUILD, ROOT, MiB, run
+from support.compilers import is_sanitized, need
+
+pytestmark = pytest.mark.skipif(is_sanitized(), reason="a user's program is not instrumented")
+
+EXAMPLES = ROOT / "examples"
+FORTRAN = os.environ.get("FC", "gfortran")
+FREE_MEMORY = f"of 11520 MiB available, {11520 - 79} MiB free"
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    if "WHICHGPU_PREFIX" in os.environ:
+        return Path(os.environ["WHICHGPU_PREFIX"])
+    folder = tmp_path_factory.mktemp("prefix")
+    run("cmake", "--install", BUILD, "--prefix", folder / "first").ok()
+    return (folder / "first").rename(folder / "moved")
+
+
+@pytest.fixture
+def box(machine, prefix):
+    box = machine("K40")
+    libraries = next(prefix.rglob("libwhichgpu.so")).parent
+    box.env["PKG_CONFIG_PATH"] = str(libraries / "pkgconfig")
+    box.env["LD_LIBRARY_PATH"] += f":{libraries}"
+    return box
+
+
+def pkg_config(box, *arguments):
+    need("pkg-config")
+    return box.execute("pkg-config", *arguments).ok().stdout.split()
+
+
+def compiled(box, compiler, *arguments):
+    need(compiler)
+    box.execute(compiler, *arguments, "-o", "program", cwd=box.folder).ok()
+    return box.folder / "program"
+
+
+def built_by_cmake(box, source, prefix, *targets, **env):
+    folder = box.folder / "build"
+    box.execute("cmake", "-S", source, "-B", folder, f"-DCMAKE_PREFIX_PATH={prefix}", env=env).ok()
+    box.execute("cmake", "--build", folder, "--target", *targets).ok()
+    return folder
+
+
+def test_the_command_finds_its_helper_even_through_a_link(box, prefix):
+    link = box.folder / "whichgpu"
+    link.symlink_to(prefix / "bin/whichgpu")
+    assert box.execute(link, "get", "memory.free", env={"PATH": ""}).ok().lines == [str((11520 - 79) * MiB)]
+
+
+def test_the_manual_and_the_completions_are_installed(prefix):
+    names = {path.name for path in (prefix / "share").rglob("*") if path.is_file()}
+    assert {"whichgpu", "_whichgpu", "whichgpu.fish"} <= names and names & {"whichgpu.1", "whichgpu.1.gz"}
+
+
+def test_no_description_names_the_place_where_it_was_built(prefix):
+    descriptions = [*prefix.rglob("*.pc"), *prefix.rglob("*.cmake")]
+    assert descriptions
+    for path in descriptions:
+        assert not re.search(f"{re.escape(str(ROOT))}|/usr/local|/first", path.read_text()), path
+
+
+def test_c_through_pkg_config(box):
+    program = compiled(
+        box, "cc", EXAMPLES / "cuda_properties.c", *pkg_config(box, "--cflags", "--libs", "whichgpu")
+    )
+    assert "cuda.warp_size: 32" in box.execute(program, env={"PATH": ""}).ok().lines
+
+
+def test_a_statically_linked_program_needs_only_the_helper(box, prefix):
+    flags = pkg_config(box, "--static", "--cflags", "--libs", "whichgpu")
+    archive = [flag.replace("-lwhichgpu", "-l:libwhichgpu.a") for flag in flags]
+    program = compiled(box, "cc", EXAMPLES / "cuda_properties.c", *archive)
+    assert "libwhichgpu" not in run("readelf", "-d", program).ok().stdout
+    shutil.copy(prefix / "bin/whichgpu-helper", box.folder)
+    assert "cuda.warp_size: 32" in box.execute(program, env={"PATH": ""}).ok().lines
+
+
+def test_gfortran_through_pkg_config(box):
+    flags = pkg_config(box, "--cflags", "--libs", "whichgpu-fortran")
+    assert (
+        FREE_MEMORY
+        in box.execute(compiled(box, "gfortran", EXAMPLES / "free_memory.f90", *flags)).ok().stdout
+    )
+
+
+def test_any_fortran_compiler_through_the_installed_source(box):
+    [module] = pkg_config(box, "--variable=fortran_source", "whichgpu")
+    program = compiled(
+        box, FORTRAN, module, EXAMPLES / "free_memory.f90", *pkg_config(box, "--libs", "whichgpu")
+    )
+    assert FREE_MEMORY in box.execute(program).ok().stdout
+
+
+def test_c_and_fortran_through_find_package(box, prefix):
+    need(FORTRAN)
+    folder = built_by_cmake(box, EXAMPLES, prefix, "cuda_properties", "free_memory", FC=FORTRAN)
+    assert "cuda.warp_size: 32" in box.execute(folder / "cuda_properties").ok().lines
+    assert FREE_MEMORY in box.execute(folder / "free_memory").ok().stdout
+
+
+def test_a_project_in_c_alone_can_link_the_archive(box, prefix):
+    (box.folder / "CMakeLists.txt").write_text(f"""
+        cmake_minimum_required(VERSION 3.21)
+        project(user C)
+        find_package(whichgpu REQUIRED)
+        add_executable(program {EXAMPLES}/cuda_properties.c)
+        target_link_libraries(program whichgpu::static)
+    """)
+    program = built_by_cmake(box, box.folder, prefix, "program") / "program"
+    assert "cuda.warp_size: 32" in box.execute(program, env={"PATH": prefix / "bin"}).ok().lines
