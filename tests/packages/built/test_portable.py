@@ -39,6 +39,7 @@ def test_only_glibc_is_needed_and_no_folder_is_named(binaries):
         dynamic = run("readelf", "--dynamic", binary).ok().stdout
         assert all(map(PARTS_OF_GLIBC.fullmatch, re.findall(r"NEEDED.*\[(.*)\]", dynamic))), dynamic
         assert "RPATH" not in dynamic and "RUNPATH" not in dynamic
+        assert b"/wheel/platlib" not in binary.read_bytes()
 
 
 def test_the_cpp_runtime_is_hidden(binaries):
