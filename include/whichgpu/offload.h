@@ -2,7 +2,7 @@
 #ifndef WHICHGPU_OFFLOAD_H
 #define WHICHGPU_OFFLOAD_H
 
-#include "whichgpu.h"
+#include "select.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -37,6 +37,10 @@ WHICHGPU_API int whichgpu_offload_list(const whichgpu_offload_runtime* runtime,
 /* The GPU that `device` names. Fails where the runtime could not use it, and would end the program. */
 WHICHGPU_API int whichgpu_offload_find(const whichgpu_offload_runtime* runtime, const char* device,
                                        whichgpu_offload_device* found);
+/* The runtime's GPU that falls to this local rank, which is then reserved until the process ends. */
+WHICHGPU_API int whichgpu_offload_for_rank(const whichgpu_offload_runtime* runtime,
+                                           const whichgpu_selection* selection,
+                                           whichgpu_offload_device* found);
 /* The GPU that the runtime calls by this number. OpenACC's `type` is "nvidia", "radeon" or "host". */
 WHICHGPU_API int whichgpu_offload_numbered(const whichgpu_offload_runtime* runtime, const char* type,
                                            int number, whichgpu_offload_device* found);

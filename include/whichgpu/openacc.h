@@ -25,17 +25,30 @@ static inline int whichgpu_acc_devices(whichgpu_offload_device* devices, int cap
     return whichgpu_offload_list(&runtime, devices, capacity, count);
 }
 
+static inline int whichgpu_acc_use_(int status, const whichgpu_offload_device* found,
+                                    whichgpu_offload_device* chosen) {
+    if (chosen) *chosen = *found;
+    if (status != WHICHGPU_OK) return status;
+    /* This sets the type too. acc_set_device_type would first make a context on the default GPU. */
+    acc_set_device_num(found->number,
+                       strcmp(found->vendor, "nvidia") == 0 ? acc_device_nvidia : acc_device_radeon);
+    return WHICHGPU_OK;
+}
+
 /* Makes `device` the calling thread's current one. A failure changes nothing. `chosen` may be NULL. */
 static inline int whichgpu_acc_select(const char* device, whichgpu_offload_device* chosen) {
     const whichgpu_offload_runtime runtime = whichgpu_acc_runtime_();
     whichgpu_offload_device found;
-    const int status = whichgpu_offload_find(&runtime, device, &found);
-    if (chosen) *chosen = found;
-    if (status != WHICHGPU_OK) return status;
-    /* This sets the type too. acc_set_device_type would first make a context on the default GPU. */
-    acc_set_device_num(found.number,
-                       strcmp(found.vendor, "nvidia") == 0 ? acc_device_nvidia : acc_device_radeon);
-    return WHICHGPU_OK;
+    return whichgpu_acc_use_(whichgpu_offload_find(&runtime, device, &found), &found, chosen);
+}
+
+/* The same for this rank's GPU, as `whichgpu run --per-rank` would pick and reserve it. Call it once in each
+ * process. `selection` may be NULL. */
+static inline int whichgpu_acc_select_for_rank(const whichgpu_selection* selection,
+                                               whichgpu_offload_device* chosen) {
+    const whichgpu_offload_runtime runtime = whichgpu_acc_runtime_();
+    whichgpu_offload_device found;
+    return whichgpu_acc_use_(whichgpu_offload_for_rank(&runtime, selection, &found), &found, chosen);
 }
 
 /* The GPU that this thread's next compute region runs on. WHICHGPU_NO_MATCH if that runs on the host. */

@@ -21,17 +21,30 @@ static inline int whichgpu_omp_devices(whichgpu_offload_device* devices, int cap
     return whichgpu_offload_list(&runtime, devices, capacity, count);
 }
 
+static inline int whichgpu_omp_use_(int status, const whichgpu_offload_device* found,
+                                    whichgpu_offload_device* chosen) {
+    if (chosen) *chosen = *found;
+    if (status != WHICHGPU_OK) return status;
+    omp_set_default_device(found->number);
+    /* Runtimes bind a thread to its GPU at the first use, and "current" should name it from now on. */
+    omp_target_free(omp_target_alloc(1, found->number), found->number);
+    return WHICHGPU_OK;
+}
+
 /* Makes `device` the calling task's default device. A failure changes nothing. `chosen` may be NULL. */
 static inline int whichgpu_omp_select(const char* device, whichgpu_offload_device* chosen) {
     const whichgpu_offload_runtime runtime = whichgpu_omp_runtime_();
     whichgpu_offload_device found;
-    const int status = whichgpu_offload_find(&runtime, device, &found);
-    if (chosen) *chosen = found;
-    if (status != WHICHGPU_OK) return status;
-    omp_set_default_device(found.number);
-    /* Runtimes bind a thread to its GPU at the first use, and "current" should name it from now on. */
-    omp_target_free(omp_target_alloc(1, found.number), found.number);
-    return WHICHGPU_OK;
+    return whichgpu_omp_use_(whichgpu_offload_find(&runtime, device, &found), &found, chosen);
+}
+
+/* The same for this rank's GPU, as `whichgpu run --per-rank` would pick and reserve it. Call it once in each
+ * process. `selection` may be NULL. */
+static inline int whichgpu_omp_select_for_rank(const whichgpu_selection* selection,
+                                               whichgpu_offload_device* chosen) {
+    const whichgpu_offload_runtime runtime = whichgpu_omp_runtime_();
+    whichgpu_offload_device found;
+    return whichgpu_omp_use_(whichgpu_offload_for_rank(&runtime, selection, &found), &found, chosen);
 }
 
 /* The GPU that a target region with no device clause runs on. WHICHGPU_NO_MATCH if that runs on the host. */

@@ -2,8 +2,8 @@
  * `whichgpu run`, from inside a program. Each function that returns an int returns a status of whichgpu.h.
  *
  * A NULL `machine` is one that is opened for the call. A NULL `selection` has no filter. `ids` are the chosen
- * devices, best first and joined by commas. Each is a `device` for the calls of whichgpu.h, and the text lasts
- * until the calling thread's next call.
+ * devices, best first and joined by commas. Each is a `device` for the calls of whichgpu.h, and the text
+ * lasts until the calling thread's next call.
  */
 #ifndef WHICHGPU_SELECT_H
 #define WHICHGPU_SELECT_H

@@ -47,6 +47,29 @@
          type(c_device), intent(out) :: found
       end function
 
+      integer(c_int) function c_for_rank(runtime, selection, found) bind(c, name="whichgpu_offload_for_rank")
+         import
+         type(c_runtime), intent(in) :: runtime
+         type(c_ptr), value :: selection
+         type(c_device), intent(out) :: found
+      end function
+
+      integer(c_int) function c_selection_create(selection) bind(c, name="whichgpu_selection_create")
+         import
+         type(c_ptr), intent(out) :: selection
+      end function
+
+      integer(c_int) function c_selection_set(selection, name, value) bind(c, name="whichgpu_selection_set")
+         import
+         type(c_ptr), value :: selection
+         character(kind=c_char), intent(in) :: name(*), value(*)
+      end function
+
+      subroutine c_selection_destroy(selection) bind(c, name="whichgpu_selection_destroy")
+         import
+         type(c_ptr), value :: selection
+      end subroutine
+
       type(c_ptr) function c_last_error() bind(c, name="whichgpu_last_error")
          import
       end function
@@ -128,6 +151,37 @@ contains
 
       status = c_find(runtime(), trim(device)//c_null_char, found)
       call report(status, stat, errmsg)
+      call convert(found, chosen)
+      if (status == 0) call make_current(found)
+   end subroutine
+
+   subroutine add_filter(selection, option, text, status)
+      type(c_ptr), intent(in) :: selection
+      character(len=*), intent(in) :: option
+      character(len=*), intent(in), optional :: text
+      integer(c_int), intent(inout) :: status
+
+      if (status /= 0 .or. .not. present(text)) return
+      status = c_selection_set(selection, option//c_null_char, trim(text)//c_null_char)
+   end subroutine
+
+   subroutine select_for_rank(chosen, stat, errmsg, name, memory, where)
+      type(whichgpu_offload_device), intent(out), optional :: chosen
+      integer, intent(out), optional :: stat
+      character(len=*), intent(inout), optional :: errmsg
+      character(len=*), intent(in), optional :: name, memory, where
+      type(c_ptr) :: selection
+      type(c_device) :: found
+      integer(c_int) :: status
+
+      found = c_device(-1, -1, -1, -1, -1, c_null_char, c_null_char, c_null_char, c_null_char)
+      status = c_selection_create(selection)
+      call add_filter(selection, "name", name, status)
+      call add_filter(selection, "memory", memory, status)
+      call add_filter(selection, "where", where, status)
+      if (status == 0) status = c_for_rank(runtime(), selection, found)
+      call report(status, stat, errmsg)
+      call c_selection_destroy(selection)
       call convert(found, chosen)
       if (status == 0) call make_current(found)
    end subroutine

@@ -2,6 +2,7 @@
 !
 !    call whichgpu_acc_devices(devices [, stat, errmsg])           allocates the array
 !    call whichgpu_acc_select("K40" [, chosen, stat, errmsg])      a failure changes nothing
+!    call whichgpu_acc_select_for_rank([chosen, stat, errmsg, name, memory, where])
 !    call whichgpu_acc_current(current [, stat, errmsg])           stat is 1 where the code runs on the host
 !
 ! None stops the program, with or without stat.
@@ -10,7 +11,7 @@ module whichgpu_openacc
    use openacc
    implicit none
    private
-   public :: whichgpu_acc_devices, whichgpu_acc_select, whichgpu_acc_current
+   public :: whichgpu_acc_devices, whichgpu_acc_select, whichgpu_acc_select_for_rank, whichgpu_acc_current
 
    interface whichgpu_acc_devices
       module procedure list_devices
@@ -18,6 +19,10 @@ module whichgpu_openacc
 
    interface whichgpu_acc_select
       module procedure select_device
+   end interface
+
+   interface whichgpu_acc_select_for_rank
+      module procedure select_for_rank
    end interface
 
    interface whichgpu_acc_current

@@ -2,6 +2,7 @@
 !
 !    call whichgpu_omp_devices(devices [, stat, errmsg])           allocates the array
 !    call whichgpu_omp_select("K40" [, chosen, stat, errmsg])      a failure changes nothing
+!    call whichgpu_omp_select_for_rank([chosen, stat, errmsg, name, memory, where])
 !    call whichgpu_omp_current(current [, stat, errmsg])           stat is 1 where the code runs on the host
 !
 ! None stops the program, with or without stat.
@@ -10,7 +11,7 @@ module whichgpu_openmp
    use omp_lib, only: omp_get_num_devices, omp_get_default_device, omp_set_default_device
    implicit none
    private
-   public :: whichgpu_omp_devices, whichgpu_omp_select, whichgpu_omp_current
+   public :: whichgpu_omp_devices, whichgpu_omp_select, whichgpu_omp_select_for_rank, whichgpu_omp_current
 
    interface whichgpu_omp_devices
       module procedure list_devices
@@ -18,6 +19,10 @@ module whichgpu_openmp
 
    interface whichgpu_omp_select
       module procedure select_device
+   end interface
+
+   interface whichgpu_omp_select_for_rank
+      module procedure select_for_rank
    end interface
 
    interface whichgpu_omp_current

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "api/boundary.hpp"
+#include "api/select.hpp"
 #include "base/text.hpp"
 #include "offload/offload.hpp"
 
@@ -53,6 +54,20 @@ Result<> put_record(whichgpu_offload_device* output, const Machine& machine,
     return place.map([&](const offload::Place& found) { put(output, offload_record(machine, found)); });
 }
 
+Result<offload::Place> place_rank(Machine& machine, const offload::Runtime& runtime,
+                                  selecting::Selection wanted) {
+    if (wanted.count != 1) return fail(Failure::invalid, "a thread has one device, so the count must be 1");
+    // This fails, and says why the runtime has none.
+    if (runtime.nvidia_gpus + runtime.amd_gpus == 0) return offload::choose(machine, runtime, "default");
+    wanted.per_rank = true;
+    if (wanted.vendor.empty()) wanted.vendor = runtime.nvidia_gpus > 0 ? "nvidia" : "amd";
+    auto placed = reserve::place(machine, wanted);
+    if (!placed) return fail(placed);
+    auto place = offload::choose(machine, runtime, placed->ids.front());
+    if (place) keep_until_exit(std::move(*placed));
+    return place;
+}
+
 }  // namespace
 }  // namespace wg::api
 
@@ -80,6 +95,15 @@ int whichgpu_offload_find(const whichgpu_offload_runtime* runtime, const char* d
     put(found, no_offload_device);
     return with_runtime(runtime, [&](Machine& machine, const offload::Runtime& counted) {
         return put_record(found, machine, offload::choose(machine, counted, device_or_default(device)));
+    });
+}
+
+int whichgpu_offload_for_rank(const whichgpu_offload_runtime* runtime, const whichgpu_selection* selection,
+                              whichgpu_offload_device* found) {
+    put(found, no_offload_device);
+    return with_runtime(runtime, [&](Machine& machine, const offload::Runtime& counted) {
+        const selecting::Selection wanted = selection ? selection->wanted : selecting::Selection{};
+        return put_record(found, machine, place_rank(machine, counted, wanted));
     });
 }
 

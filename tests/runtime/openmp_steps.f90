@@ -16,4 +16,8 @@ program openmp_steps
    print '(3(i0, 1x), i0)', stat, gpu%number, len(gpu%name), omp_get_default_device()
    call whichgpu_omp_current(gpu)
    print '(a)', gpu%name
+   call whichgpu_omp_select_for_rank(gpu, stat, message, memory="lots")
+   print '(2(i0, 1x), a)', stat, gpu%number, message(:8)
+   call whichgpu_omp_select_for_rank(gpu, stat, memory="1GiB", where="compute_capability > 5")
+   print '(2(i0, 1x), a)', stat, omp_get_default_device(), gpu%name
 end program

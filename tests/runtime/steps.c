@@ -53,6 +53,7 @@ static void step(const char* name, const char* value) {
     int64_t bytes;
     if (strcmp(name, "list") == 0) list(value ? atoi(value) : 8);
     if (strcmp(name, "select") == 0) tell(LAYER(select)(value, &gpu), gpu.name);
+    if (strcmp(name, "rank") == 0) tell(LAYER(select_for_rank)(NULL, &gpu), gpu.name);
     if (strcmp(name, "layer") == 0) tell(LAYER(current)(&gpu), gpu.name);
     if (strcmp(name, "current") == 0)
         tell(whichgpu_get_string("current", value ? value : "name", text, sizeof text), text);

@@ -43,6 +43,14 @@ def test_a_region_runs_on_the_chosen_gpu_and_touches_no_other(box, model, spelli
 
 
 @both_models
+@pytest.mark.parametrize(("rank", "card"), [(0, K40), (1, TITAN), (2, K40)])
+def test_one_call_gives_each_rank_its_gpu(box, model, rank, card):
+    assert steps(box, model, "rank", "region", "current", OMPI_COMM_WORLD_LOCAL_RANK=rank) == [card] * 2
+    assert gpus_of(box, "cuLaunchKernel") == gpus_of(box, "cuCtxCreate_v2") == [rank % 2]
+    assert not list(box.state_folder.iterdir())
+
+
+@both_models
 def test_the_choice_can_change_and_a_failed_one_changes_nothing(box, model):
     seen = steps(
         box, model, "select=k40", "region", "select=titan", "current", "select=h100", "region", "layer"
@@ -191,4 +199,10 @@ def test_the_openacc_example_lists_chooses_and_tells(box, language):
 
 def test_fortran_chooses_openmps_device_and_never_stops(box):
     program = fortran("-fopenmp", "whichgpu_openmp.f90", HERE / "openmp_steps.f90")
-    assert box.execute(program).ok().lines == ["2 0 1 untouched", "1 -1 0 1", "Tesla K40c"]
+    assert box.execute(program).ok().lines == [
+        "2 0 1 untouched",
+        "1 -1 0 1",
+        "Tesla K40c",
+        "2 -1 bad size",
+        f"0 {TITAN}",
+    ]
