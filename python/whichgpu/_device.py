@@ -26,6 +26,11 @@ def _keys_under(prefix: str) -> list[str]:
     return [key for key in KEY_TYPES if key.startswith(prefix)]
 
 
+def _gib(size: int) -> float:
+    """Rounded down, as in the command, so that it never promises too much."""
+    return size * 10 // 2**30 / 10
+
+
 class Readings:
     """The values of devices that were found together, so that one start of a driver serves them all."""
 
@@ -85,7 +90,10 @@ class _Group(_Attributes):
         self._prefix = prefix
 
     def __repr__(self) -> str:
-        values = {key: self._readings.get(self._id, key) for key in _keys_under(self._prefix)}
+        # The rarer keys of memory would start every driver, so those at hand are enough.
+        keys = _keys_under(self._prefix)
+        at_hand = [key for key in keys if key in _READ_AT_ONCE]
+        values = {key: self._readings.get(self._id, key) for key in at_hand or keys}
         known = (f"{key.removeprefix(self._prefix)}={v!r}" for key, v in values.items() if v is not None)
         return f"{self._prefix[:-1]}({', '.join(known)})"
 
@@ -123,8 +131,6 @@ class Device(_Attributes, DeviceKeys):
         number = self.index if self.partition is None else f"{self.index}.{self.partition}"
         parts = [repr(self.name or self.id)]
         if self.memory.available is not None and self.memory.total is not None:
-            parts.append(
-                f"{self.memory.available / 2**30:.1f} of {self.memory.total / 2**30:.1f} GiB available"
-            )
+            parts.append(f"{_gib(self.memory.available)} of {_gib(self.memory.total)} GiB available")
         parts += [f"not {state}" for state in ("visible", "usable") if self[state] is False]
         return f"<Device {number}: {', '.join(parts)}>"

@@ -85,7 +85,10 @@ def test_every_key_is_an_attribute_and_an_item_that_agrees_with_the_command(pyth
 
 
 def test_the_list_starts_no_cuda_and_one_start_serves_all_its_keys(python, box):
-    python(box, "[(d.name, d.pci, d.visible, d.memory.available, repr(d)) for d in whichgpu.devices()]")
+    python(
+        box,
+        "[(d.name, d.pci, d.visible, d.memory.available, repr(d), repr(d.memory)) for d in whichgpu.devices()]",
+    )
     assert (starts(box, "nvml"), starts(box, "cuda")) == (1, 0)
     python(box, "[(d.cuda.warp_size, d.cuda.max_grid_size) for d in whichgpu.devices()]")
     assert starts(box, "cuda") == 1
@@ -100,8 +103,8 @@ def test_the_list_leaves_a_suspended_gpu_asleep(python, machine):
 def test_what_is_printed_is_readable(python, box):
     code = "print(*whichgpu.devices(), whichgpu.host_memory(), whichgpu.device(1).nvml, sep='\\n')"
     assert python(box, code, CUDA_VISIBLE_DEVICES=box.gpus[1]["uuid"]) == [
-        f"<Device 0: 'Tesla K40c', {int(box.get('memory.available', '0')) / GiB:.1f} of 11.2 GiB available, not visible>",
-        f"<Device 1: 'NVIDIA H100 80GB HBM3', {int(box.get('memory.available', '1')) / GiB:.1f} of 79.6 GiB available>",
+        "<Device 0: 'Tesla K40c', 10.7 of 11.2 GiB available, not visible>",
+        "<Device 1: 'NVIDIA H100 80GB HBM3', 48.4 of 79.6 GiB available>",
         f"Memory(available={200 * GiB}, total={256 * GiB})",
         "nvml(index=1)",
     ]
