@@ -14,6 +14,11 @@
 #include "platform/other_processes.hpp"
 #include "platform/posix/descriptor.hpp"
 
+// The portable build has the headers of an older kernel than those that it may run on.
+#ifndef SYS_pidfd_open
+#define SYS_pidfd_open 434
+#endif
+
 namespace wg::platform {
 namespace {
 
