@@ -26,6 +26,9 @@ target_compile_options(unit_tests PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
 add_test(NAME unit COMMAND unit_tests --gtest_brief=1)
 set_tests_properties(unit PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=200")
 
+# abidiff reads the types of the C API from its debugging information.
+target_compile_options(whichgpu_api PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-g>)
+
 # Behaviour is tested from outside, by pytest, on machines that the fakes simulate.
 find_program(WHICHGPU_PYTEST NAMES pytest-3 pytest REQUIRED)
 add_test(NAME behaviour COMMAND ${WHICHGPU_PYTEST} -q ${CMAKE_CURRENT_SOURCE_DIR})

@@ -16,7 +16,8 @@ constexpr std::pair<std::string_view, Target*> targets[] = {
     {"binary", fuzz_binary},       {"costs", fuzz_costs},     {"manifests", fuzz_manifests},
     {"masks", fuzz_masks},         {"options", fuzz_options}, {"protocol", fuzz_protocol},
     {"recording", fuzz_recording}, {"report", fuzz_report},   {"spelling", fuzz_spelling},
-    {"tree", fuzz_tree},
+    {"tree", fuzz_tree},           {"size", fuzz_size},       {"expression", fuzz_expression},
+    {"ledger", fuzz_ledger},
 };
 
 // "report-clinfo" is the target "report", from the seeds of one tool.

@@ -8,6 +8,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from support import ROOT, GiB, Machine, vendors
 from support.fleet import FLEET
+from support.outputs import STORED
 
 WORK = Path(sys.argv[1])
 
@@ -39,7 +40,7 @@ def add_recording(text):
 def from_machine(number, box):
     choice = chr(number)
     devices = box.run("show", "--json", "--all").ok().json["devices"]
-    for device in devices + [part for device in devices for part in device["partitions"]]:
+    for device in devices + [part for gpu in devices for part in gpu["partitions"]]:
         names = (
             device["id"],
             device["name"],
@@ -94,6 +95,10 @@ def from_tree():
 def from_small_formats():
     add("binary")  # the fuzzer builds these itself
     add("options", "memory.free", "Global memory size", "nvml,level-zero", "2.5", "1")
+    add("size", "768MB", "1.5 GiB", "2097152")
+    add("expression", "compute_capability >= 8.0 and not (memory.total < 40GiB or name == 'k40')")
+    add("expression", "memory.free > memory.used", "integrated or temperature <= 80.5")
+    add("ledger", *(path.read_text(encoding="utf-8") for path in STORED.glob("ledger-*")))
     add("protocol", "whichgpu-helper 1 0.1.0", "power processes only=0000:17:00.0,0000:29:00.0\t/root")
     add("manifests", "*radv*,lvp_icd.json\nlibnvidia-opencl.so.1\n")
     (WORK / "manifests").mkdir()

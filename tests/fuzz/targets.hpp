@@ -26,6 +26,9 @@ void fuzz_masks(std::string_view input);
 void fuzz_spelling(std::string_view input);
 void fuzz_options(std::string_view input);
 void fuzz_protocol(std::string_view input);
+void fuzz_size(std::string_view input);
+void fuzz_expression(std::string_view input);
+void fuzz_ledger(std::string_view input);
 
 void fuzz_tree(std::string_view input);
 void fuzz_manifests(std::string_view input);

@@ -14,6 +14,9 @@
 #include "recording/stream.hpp"
 #include "reports/paste.hpp"
 #include "reports/reports.hpp"
+#include "reserve/entry.hpp"
+#include "select/expression.hpp"
+#include "select/size.hpp"
 
 namespace wg::fuzz {
 namespace {
@@ -97,6 +100,30 @@ void fuzz_protocol(std::string_view input) {
     std::string line = write_request(*request);
     line.pop_back();
     require(read_request(line) == request, "a request arrives as it was sent");
+}
+
+void fuzz_size(std::string_view input) {
+    const auto bytes = selecting::parse_size(input);
+    require(!bytes || (*bytes >= 0 && *bytes <= selecting::largest_size), "a size is in range");
+}
+
+void fuzz_expression(std::string_view input) {
+    static const Inventory inventory = build_inventory(fleet().front());
+    const auto expression = selecting::parse_expression(input);
+    if (!expression) return;
+    for (const Device* device : with_partitions(inventory.devices)) {
+        const bool holds =
+            selecting::evaluate(*expression, device->facts, inventory.host) == selecting::Truth::yes;
+        const bool could = selecting::could_ever_hold(*expression, device->facts, inventory.host);
+        require(could || !holds, "what holds now could hold");
+    }
+}
+
+void fuzz_ledger(std::string_view input) {
+    const auto entry = reserve::read_entry(input);
+    if (!entry) return;
+    const auto again = reserve::read_entry(reserve::write_entry(*entry));
+    require(again && again->claims == entry->claims, "an entry can be read back");
 }
 
 }  // namespace wg::fuzz
