@@ -121,8 +121,9 @@ Verdict judge(const Code& code, const Facts& gpu, const TextMap& environment) {
     }
     const auto trial = vendor == "nvidia" ? cuda_trial(code, gpu, environment) : hip_trial(gpu, environment);
     if (trial) return try_units(code, vendor, *trial);
-    return {.units = code.unit_count(),
-            .reason = "the GPU's architecture is unknown; `whichgpu doctor` may say why"};
+    return {
+        .units = code.unit_count(),
+        .reason = "the GPU's architecture is unknown; --arch names it, and `whichgpu doctor` may say why"};
 }
 
 std::vector<const Device*> concerned_gpus(const Code& code, const std::vector<const Device*>& gpus) {

@@ -166,10 +166,12 @@ Findings find_unloaded_module(const Case& known) {
     if (known.error_of(Source::nvml) != nvml::driver_not_loaded || cuda_works) return {};
     const Report* bus = known.report(Source::sysfs);
     const bool has_no_card = gpus.empty() && bus && bus->status == Status::ok;
+    // Whoever ran nvidia-smi expects a card.
+    const bool may_have_none = gpus.empty() && known.report(Source::nvml)->tool.empty();
     return {{.code = "no-driver",
-             .severity = has_no_card    ? Severity::note
-                         : gpus.empty() ? Severity::warning
-                                        : Severity::error,
+             .severity = has_no_card     ? Severity::note
+                         : may_have_none ? Severity::warning
+                                         : Severity::error,
              .message = wg::format("NVIDIA's libraries are installed, and cannot reach its kernel driver.{}",
                                    has_no_card ? " The PCI bus has no NVIDIA card." : ""),
              .fix = on_the_host(known, has_no_card ? "none is needed, unless there should be a card"

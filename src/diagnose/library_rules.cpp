@@ -99,12 +99,15 @@ Findings find_version_mismatch(const Case& known) {
     const std::string_view library = told_by(report, "library");
     const bool is_compatibility =
         contains(library, "/compat") || cuda_error == cuda::compatibility_not_supported;
+    const std::string_view name = library.empty() ? "NVIDIA's library" : library;
+    const std::string its_release =
+        describe_release(told_by(report, clue::release), told_by(report, "version"));
+    const std::string kernels = describe_kernel_driver(known);
     Finding finding{
         .code = "driver-mismatch",
-        .message = wg::format("{} is {}, but the kernel's driver is {}.",
-                              library.empty() ? "NVIDIA's library" : library,
-                              describe_release(told_by(report, clue::release), told_by(report, "version")),
-                              describe_kernel_driver(known)),
+        .message = its_release == kernels
+                       ? wg::format("{} and the kernel's driver are of different releases.", name)
+                       : wg::format("{} is {}, but the kernel's driver is {}.", name, its_release, kernels),
         .fix = way_around(report),
         .evidence = {quote(report)},
         .gpus = known.gpus("nvidia")};

@@ -9,11 +9,12 @@
 namespace wg {
 namespace {
 
-std::string describe_working_gpu(const Device& gpu) {
+std::string describe_working_gpu(const Device& gpu, const Inventory& inventory) {
     std::vector<std::string> apis;
-    for (const SourceInfo& row : all_sources()) {
+    for (const SourceOutcome& row : inventory.sources) {
         const auto has_it = [&](const Device& device) { return device.seen_by.has(row.source); };
-        if (has_it(gpu) || std::any_of(gpu.partitions.begin(), gpu.partitions.end(), has_it))
+        if (std::ranges::count(apis, row.name) == 0 &&
+            (has_it(gpu) || std::ranges::any_of(gpu.partitions, has_it)))
             apis.emplace_back(row.name);
     }
     return wg::format("GPU {} is seen by {}.\n", gpu.label(), join(apis, ", "));
@@ -62,8 +63,12 @@ std::string findings_text(const std::vector<Finding>& findings, const Inventory&
     }
     for (const Device& gpu : inventory.devices) {
         const bool works = gpu.is_gpu() && !gpu.is_hidden() && !gpu.is_unusable();
-        if (works && std::count(broken.begin(), broken.end(), &gpu) == 0) text += describe_working_gpu(gpu);
+        if (works && std::count(broken.begin(), broken.end(), &gpu) == 0)
+            text += describe_working_gpu(gpu, inventory);
     }
+    // Another tool's report, which has no time, shows only a small part of what can be broken.
+    if (errors == 0 && inventory.replayed && !inventory.time)
+        return text + "The report shows no error. `whichgpu doctor` on that machine checks much more.\n";
     if (errors == 0) return text + style.paint(Tint::green, "Nothing is broken.") + '\n';
     return text + wg::format("{} {} found.\n", errors, errors == 1 ? "error" : "errors");
 }

@@ -125,8 +125,15 @@ Findings find_no_gpu(const Case& known) {
     for (const Report& report : known.snapshot().reports) {
         // A driver that failed may know of one, and has its own finding.
         if (is_trouble(report.status)) return {};
-        if (report.source == Source::sysfs && !report.message.empty())
+        // Another tool's output speaks for its own API alone.
+        if (!report.tool.empty() && report.source != Source::sysfs) {
+            finding.message =
+                wg::format("{} lists no GPU: the machine has none, or lacks a driver that {} needs.",
+                           report.tool, report.tool);
+            finding.fix = "`whichgpu doctor` on that machine tells which";
+        } else if (report.source == Source::sysfs && !report.message.empty()) {
             finding.evidence.push_back(quote(report));
+        }
     }
     if (known.in_container()) finding.fix += ", and so must a container (docker run --gpus all)";
     if (!known.evidence("wsl").empty())

@@ -122,6 +122,8 @@ Error no_gpu_error(const Inventory& inventory) {
         const bool tells_of_gpus = outcome.source != Source::host && outcome.status != Status::skipped;
         if (tells_of_gpus && !outcome.message.empty()) lines.push_back("\n  " + describe(outcome));
     }
+    if (is_sure && inventory.replayed && !inventory.warnings.empty())
+        return {Failure::unknown, "no GPU was found in what could be read"};
     if (is_sure) return {Failure::no_match, "no GPU was found" + join(lines, "")};
     return {Failure::unknown, "no GPU was found, but not every driver answered" + join(lines, "")};
 }

@@ -39,8 +39,11 @@ Outputs sort_lines(std::string_view text) {
         const auto format = std::find_if(formats.begin(), formats.end(), [&](const Format* candidate) {
             return candidate->recognises(line);
         });
-        if (format != formats.end()) current = &outputs[static_cast<std::size_t>(format - formats.begin())];
-        if (current) current->push_back({line, end != std::string_view::npos || ends_with_unit(line)});
+        auto* output =
+            format == formats.end() ? current : &outputs[static_cast<std::size_t>(format - formats.begin())];
+        if (output) output->push_back({line, end != std::string_view::npos || ends_with_unit(line)});
+        // A complaint about one GPU stands among the lines of the others.
+        if (format == formats.end() || *format != &smi_failure_format) current = output;
     }
     return outputs;
 }

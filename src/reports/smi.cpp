@@ -9,9 +9,10 @@ namespace {
 struct Complaint {
     std::string_view start;
     std::string_view nvml_error;
+    std::string_view further_on;
 };
 
-// What nvidia-smi prints in place of a report, the more particular first.
+// What nvidia-smi prints in place of a report or of one GPU's part, the more particular first.
 constexpr Complaint complaints[] = {
     {"NVIDIA-SMI has failed because it couldn", "9"},
     {"NVIDIA-SMI has failed", ""},
@@ -20,11 +21,14 @@ constexpr Complaint complaints[] = {
     {"Failed to initialize NVML: Insufficient Permissions", "4"},
     {"Failed to initialize NVML: GPU access blocked", "17"},
     {"Failed to initialize NVML", ""},
+    {"Unable to determine the device handle for", "15", "GPU is lost"},
+    {"Unable to determine the device handle for", "15", "Unknown Error"},
+    {"Unable to determine the device handle for", ""},
 };
 
 const Complaint* complaint_in(std::string_view line) {
     for (const Complaint& complaint : complaints) {
-        if (line.starts_with(complaint.start)) return &complaint;
+        if (line.starts_with(complaint.start) && contains(line, complaint.further_on)) return &complaint;
     }
     return nullptr;
 }

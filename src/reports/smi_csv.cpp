@@ -65,7 +65,8 @@ Cells columns_of(std::string_view header) {
     return columns;
 }
 
-bool is_csv_header(std::string_view line) {
+bool is_csv_header(std::string_view typed) {
+    const std::string line = lower(typed);
     // Any table may have an index and a name, so one of these is needed too.
     constexpr std::string_view telling[] = {"memory.", "pci.bus_id", "compute_cap", "driver_version",
                                             ".gpu",    "power.draw", "uuid"};
@@ -148,7 +149,8 @@ bool is_row(const Cells& cells) {
 }
 
 void read_csv_rows(const Fields& table, Reading& reading) {
-    const Cells columns = columns_of(table.first_line());
+    const std::string header = lower(table.first_line());
+    const Cells columns = columns_of(header);
     const bool has_units = Fields(table.lines().subspan(1)).mentions(" MiB");
     RowPlaces places(columns);
     for (const Line& line : table.lines().subspan(1)) {
@@ -156,8 +158,7 @@ void read_csv_rows(const Fields& table, Reading& reading) {
         while (cells.size() > columns.size() && cells.back().empty()) cells.pop_back();
         const bool is_last = &line == &table.lines().back();
         const bool fits = cells.size() == columns.size() || (cells.size() < columns.size() && is_last);
-        if (!contains(line.text, ",") && (line.text.starts_with("...") || line.text.starts_with("Unable to")))
-            continue;
+        if (!contains(line.text, ",") && line.text.starts_with("...")) continue;
         // Whatever follows the rows may be another table, with other columns.
         if (!fits || !is_row(cells)) return;
         const bool is_complete = line.whole && cells.size() == columns.size();

@@ -50,6 +50,9 @@ std::optional<double> read_quantity(std::string_view text, std::span<const Scale
     // A comma or more digits would make this the start of a number in some country's spelling.
     if (!number || (!rest.empty() && (rest.front() == ',' || is_digit(rest.front())))) return std::nullopt;
     if (rest.starts_with('(')) rest = trim(rest.substr(std::min(rest.find(')'), rest.size() - 1) + 1));
+    if (rest.starts_with("°")) rest.remove_prefix(std::string_view("°").size());
+    // A unit in another script is one that we cannot read, and not a missing one.
+    if (!rest.empty() && static_cast<unsigned char>(rest.front()) > 0x7f) return std::nullopt;
     const std::string name = lower(leading(rest, is_letter));
     if (name.empty()) return *number * static_cast<double>(unit);
     for (const auto& [spelling, scale] : scales) {

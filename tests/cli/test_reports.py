@@ -62,6 +62,58 @@ def test_opencl_may_use_3_gib_and_the_256m_region_is_not_memory(machine, clinfo,
     assert "256 MiB PCI region is an address window, and not its memory" in listed
 
 
+@pytest.mark.parametrize(
+    ("clinfo", "lspci"), [PITCAIRN, (FIXTURES / "clinfo-amd.txt", FIXTURES / "lspci.txt")]
+)
+def test_the_card_is_picked_by_what_opencl_may_use(machine, clinfo, lspci):
+    here, both = machine(), ("--from", clinfo, "--from", lspci)
+    picked = here.run(*both, "pick", "--where", "opencl.global_memory >= 768MiB").ok().lines
+    assert [here.get("opencl.global_memory", each, *both) for each in picked] == [str(3 * GiB)]
+
+
+LOST = "Unable to determine the device handle for GPU0000:5E:00.0: Unknown Error\n"
+
+
+@pytest.mark.parametrize(
+    ("paste", "code"),
+    [
+        ("Failed to initialize NVML: Driver/library version mismatch", "driver-mismatch"),
+        ("NVIDIA-SMI has failed because it couldn't communicate with the NVIDIA driver.", "no-driver"),
+        (LOST, "device-lost"),
+    ],
+)
+def test_doctor_explains_what_nvidia_smi_printed_in_place_of_a_report(machine, paste, code):
+    done = machine().run("doctor", "--from", "-", "--json", stdin=paste)
+    assert (done.status, [finding["code"] for finding in done.json["findings"]]) == (1, [code])
+
+
+def test_doctor_claims_no_more_than_a_report_shows(machine):
+    told = machine().run("doctor", "--from", FIXTURES / "smi-q.txt").ok().stdout
+    assert ("seen by nvidia-smi" in told, "The report shows no error" in told) == (True, True)
+    assert (
+        "clinfo lists no GPU"
+        in machine().run("doctor", "--from", "-", stdin="Number of platforms  0\n").stdout
+    )
+
+
+def test_a_lost_gpu_among_the_rows_costs_no_other(machine):
+    header, first, second = (FIXTURES / "smi.csv").read_text().splitlines(keepends=True)
+    done = machine().run("--from", "-", "get", "name", stdin=header + first + LOST + second).ok()
+    assert (done.lines, "GPU0000:5E:00.0" in done.stderr) == (["NVIDIA A30", "Tesla T4"], True)
+
+
+def test_a_header_in_capitals_is_read_and_a_unit_in_another_script_is_not_guessed(machine):
+    table = "INDEX, MEMORY.TOTAL [MIB]\n0, 15360 MiB\n1, 15 ГБ\n"
+    assert machine().run("--from", "-", "get", "memory.total", stdin=table).lines == [
+        str(15 * GiB),
+        "unknown",
+    ]
+
+
+def test_a_report_cut_before_its_first_gpu_does_not_say_that_there_is_none(machine):
+    assert machine().run("--from", "-", "get", "name", stdin="name, memory.total [MiB]\n").status == 3
+
+
 def test_reports_of_one_machine_merge(machine):
     files = [
         word
