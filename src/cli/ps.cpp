@@ -11,27 +11,8 @@
 namespace wg::cli {
 namespace {
 
-// A GPU's list repeats those of its partitions.
-std::vector<Process> processes_only_on(const Device& device) {
-    std::vector<Process> processes = device.processes.value_or(std::vector<Process>{});
-    std::erase_if(processes, [&](const Process& process) {
-        return std::ranges::any_of(device.partitions, [&](const Device& partition) {
-            return partition.processes &&
-                   std::ranges::count(*partition.processes, process.pid, &Process::pid) > 0;
-        });
-    });
-    return processes;
-}
-
-Usage usage_of(const Machine& machine) {
-    Usage usage;
-    for (const Device* device : with_partitions(machine.inventory().devices)) {
-        if (!device->is_gpu()) continue;
-        DeviceUsage of_device{device, processes_only_on(*device), machine.snapshot().reservations};
-        std::erase_if(of_device.reservations,
-                      [&](const Reservation& held) { return held.device != device->id(); });
-        usage.devices.push_back(std::move(of_device));
-    }
+Usage usage_with_queue(const Machine& machine) {
+    Usage usage = usage_of(machine.inventory(), machine.snapshot().reservations);
     for (const reserve::Job& job : machine.ledger().jobs) {
         if (!job.entry.ticket) continue;
         Waiter waiter{.process = job.entry.holder, .exclusive = job.entry.exclusive};
@@ -96,7 +77,7 @@ Outcome answer_ps(Machine& machine, const Arguments& arguments) {
     if (const auto asked = machine.ask(question); !asked) return fail(asked);
 
     const Inventory& inventory = machine.inventory();
-    Usage usage = usage_of(machine);
+    Usage usage = usage_with_queue(machine);
     if (pid) keep_only(*pid, !inventory.replayed, usage);
     if (!inventory.replayed) add_command_lines(usage, machine.settings().sysroot);
     const bool is_missing = pid && usage.devices.empty() && usage.queue.empty();

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "base/bytes.hpp"
 #include "base/text.hpp"
 #include "inventory/answer.hpp"
 #include "monitor/sampler.hpp"
 #include "render/list.hpp"
+#include "render/usage.hpp"
 
 namespace wg::monitor {
 namespace {
@@ -51,39 +51,6 @@ std::string render_gpus(const std::vector<const Device*>& gpus, const History& h
     return render_table(columns, rows, style);
 }
 
-std::string reserved_text(const Reservation& held) {
-    if (held.exclusive) return "whole GPU";
-    return held.bytes > 0 ? format_bytes(held.bytes) : "a share";
-}
-
-Row row_of_user(const Device& gpu, const Process& process, std::string used, std::string reserved) {
-    return {{gpu.number()},    {std::to_string(process.pid)},       {printable(process.user)},
-            {std::move(used)}, {std::move(reserved), Tint::yellow}, {printable(process.command)}};
-}
-
-std::string render_users(const std::vector<const Device*>& gpus, const Snapshot& snapshot,
-                         const Style& style) {
-    std::vector<Row> rows;
-    for (const Device* gpu : gpus) {
-        auto processes = own_processes(*gpu);
-        std::ranges::stable_sort(processes, std::greater(), &Process::bytes);
-        for (const Process& process : processes)
-            rows.push_back(
-                row_of_user(*gpu, process, process.bytes ? format_bytes(*process.bytes) : "unknown", ""));
-        for (const Reservation& held : snapshot.reservations) {
-            if (held.device == gpu->id())
-                rows.push_back(row_of_user(*gpu, held.holder, "", reserved_text(held)));
-        }
-    }
-    return render_table({{"GPU"},
-                         {"PID", Align::right},
-                         {"USER", Align::left, 1, 8},
-                         {"USED", Align::right},
-                         {"RESERVED", Align::right},
-                         {"COMMAND", Align::left, 0, 8}},
-                        rows, style);
-}
-
 }  // namespace
 
 std::string render_frame(const Snapshot& snapshot, const Inventory& inventory, const History& history,
@@ -98,7 +65,7 @@ std::string render_frame(const Snapshot& snapshot, const Inventory& inventory, c
             text += style.wrap(wg::format("The GPU at {} has disappeared.", printable(where)), 2);
     }
     text += render_footnotes(inventory, gpus, style);
-    const std::string users = render_users(gpus, snapshot, style);
+    const std::string users = render_usage_table(usage_of(inventory, snapshot.reservations), style);
     return users.empty() ? text : text + '\n' + users;
 }
 

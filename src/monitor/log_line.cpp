@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "base/bytes.hpp"
 #include "base/text.hpp"
 #include "monitor/sampler.hpp"
 #include "recording/json.hpp"
 #include "render/document.hpp"
 #include "render/list.hpp"
+#include "render/usage.hpp"
 
 namespace wg::monitor {
 namespace {
@@ -39,13 +39,14 @@ std::string figures_of(const Device& gpu, const Snapshot& snapshot) {
     return parts.empty() ? "unknown" : join(parts, ", ");
 }
 
-Json user_json(const Device& gpu, const Process& process, std::optional<std::int64_t> bytes) {
-    const auto text = [](const std::string& value) { return value.empty() ? Json() : Json(value); };
-    return {{"device", gpu.id()},
-            {"pid", process.pid},
-            {"user", text(process.user)},
-            {"command", text(process.command)},
-            {"memory", bytes ? Json(*bytes) : Json()}};
+void add_usage(Json& devices, const Usage& usage) {
+    for (Json& device : devices) {
+        for (const DeviceUsage& of_device : usage.devices) {
+            if (device["id"] == std::string(of_device.device->id()))
+                device.update(device_usage_json(usage, of_device));
+        }
+        add_usage(device["partitions"], usage);
+    }
 }
 
 }  // namespace
@@ -58,24 +59,13 @@ std::string text_line(const Snapshot& snapshot, const Inventory& inventory, Wall
 }
 
 std::string json_line(const Snapshot& snapshot, const Inventory& inventory, WallTime time) {
-    const std::vector<const Device*> gpus = monitored_gpus(inventory);
-    std::vector<const Device*> whole = gpus;
+    std::vector<const Device*> whole = monitored_gpus(inventory);
     std::erase_if(whole, std::mem_fn(&Device::is_partition));
     Json line =
         Json::parse(render_document(inventory, whole, {.keys = keys_of_list(false), .one_line = true}));
     const auto since_1970 = std::chrono::floor<std::chrono::milliseconds>(time.time_since_epoch());
     line["time"] = std::chrono::duration<double>(since_1970).count();
-    line["processes"] = Json::array();
-    line["reservations"] = Json::array();
-    for (const Device* gpu : gpus) {
-        for (const Process& process : own_processes(*gpu))
-            line["processes"].push_back(user_json(*gpu, process, process.bytes));
-        for (const Reservation& held : snapshot.reservations) {
-            if (held.device != gpu->id()) continue;
-            line["reservations"].emplace_back(user_json(*gpu, held.holder, held.bytes))["exclusive"] =
-                held.exclusive;
-        }
-    }
+    add_usage(line["devices"], usage_of(inventory, snapshot.reservations));
     return to_text(line) + '\n';
 }
 

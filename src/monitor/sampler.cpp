@@ -20,15 +20,6 @@ std::vector<const Device*> monitored_gpus(const Inventory& inventory) {
     return gpus;
 }
 
-std::vector<Process> own_processes(const Device& gpu) {
-    std::vector<Process> processes = gpu.processes.value_or(std::vector<Process>{});
-    for (const Device& partition : gpu.partitions) {
-        for (const Process& inner : own_processes(partition))
-            std::erase_if(processes, [&](const Process& process) { return process.pid == inner.pid; });
-    }
-    return processes;
-}
-
 Sampler::Sampler(Settings settings) : settings_(std::move(settings)) {
     const SourceAccess* bus = access_to(Source::sysfs);
     if (bus && settings_.sources.has(Source::sysfs)) bus_reader_ = bus->open("");

@@ -14,8 +14,6 @@ Question monitoring_question();
 
 // Each GPU, followed by its partitions.
 std::vector<const Device*> monitored_gpus(const Inventory& inventory);
-// Without those that its partitions list too.
-std::vector<Process> own_processes(const Device& gpu);
 
 // Reads a machine again and again, from drivers that are started once.
 class Sampler {

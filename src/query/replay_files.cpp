@@ -73,10 +73,11 @@ private:
     Result<> read_report(const std::string& name, ReplayFiles& files) const {
         auto report = reports::read(held_);
         if (!report && contains(held_, "\"whichgpu\"")) {
-            return fail(Failure::invalid,
-                        "it seems to be a recording that was reformatted. Each object needs a line "
-                        "of its own, with \"whichgpu\" as its first member: `jq -c '{{whichgpu}} + .'` "
-                        "restores that");
+            return fail(
+                Failure::invalid,
+                "it seems to be a recording that was reformatted. Each object needs a line "
+                "of its own, with \"whichgpu\" as its first member: `jq -c '{{whichgpu}} + del(.sum)'` "
+                "restores that");
         }
         if (!report) return fail(report);
         for (std::string& warning : report->warnings) warning = wg::format("{}: {}", name, warning);

@@ -75,6 +75,32 @@ Json user_json(const Usage& usage, const Process& process, std::optional<std::in
     return object;
 }
 
+// A GPU's list repeats those of its partitions.
+std::vector<Process> processes_only_on(const Device& device) {
+    std::vector<Process> processes = device.processes.value_or(std::vector<Process>{});
+    std::erase_if(processes, [&](const Process& process) {
+        return std::ranges::any_of(device.partitions, [&](const Device& partition) {
+            return partition.processes &&
+                   std::ranges::count(*partition.processes, process.pid, &Process::pid) > 0;
+        });
+    });
+    return processes;
+}
+
+}  // namespace
+
+Usage usage_of(const Inventory& inventory, const std::vector<Reservation>& reservations) {
+    Usage usage;
+    for (const Device* device : with_partitions(inventory.devices)) {
+        if (!device->is_gpu()) continue;
+        DeviceUsage of_device{device, processes_only_on(*device), reservations};
+        std::erase_if(of_device.reservations,
+                      [&](const Reservation& held) { return held.device != device->id(); });
+        usage.devices.push_back(std::move(of_device));
+    }
+    return usage;
+}
+
 Json device_usage_json(const Usage& usage, const DeviceUsage& of_device) {
     const Device& device = *of_device.device;
     Json object;
@@ -96,8 +122,6 @@ Json device_usage_json(const Usage& usage, const DeviceUsage& of_device) {
     }
     return object;
 }
-
-}  // namespace
 
 std::vector<std::string> blind_spots(const Inventory& inventory) {
     std::vector<std::string> notes;
@@ -127,7 +151,7 @@ std::vector<std::string> blind_spots(const Inventory& inventory) {
     return notes;
 }
 
-std::string render_usage(const Usage& usage, const Inventory& inventory, const Style& style) {
+std::string render_usage_table(const Usage& usage, const Style& style) {
     std::vector<Row> rows;
     for (const DeviceUsage& of_device : usage.devices) add_usage_rows(rows, usage, of_device);
     for (const Waiter& waiter : usage.queue)
@@ -140,8 +164,12 @@ std::string render_usage(const Usage& usage, const Inventory& inventory, const S
                                       {"USED", Align::right},
                                       {"RESERVED", Align::right},
                                       {.title = "COMMAND", .shortest = 12}};
-    std::string text = rows.empty() ? "No process or reservation is listed on any GPU.\n"
-                                    : render_table(columns, rows, style);
+    return render_table(columns, rows, style);
+}
+
+std::string render_usage(const Usage& usage, const Inventory& inventory, const Style& style) {
+    std::string text = render_usage_table(usage, style);
+    if (text.empty()) text = "No process or reservation is listed on any GPU.\n";
     for (const std::string& note : blind_spots(inventory)) text += style.wrap(note);
     return inventory.replayed ? text + style.wrap(replay_notice(inventory)) : text;
 }

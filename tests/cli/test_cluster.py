@@ -75,6 +75,22 @@ def test_get_names_the_host_on_each_line_and_a_host_without_a_gpu_is_no_failure(
     assert gpus_by_host(ask(recordings, "get", "name", "k40", "--json")) == [("node9", 1)]
 
 
+def test_pick_names_the_host_with_the_room(recordings, ask):
+    assert ask(recordings, "pick", "--memory", "40GiB", "--print", "index").ok().lines == ["node10: 0"]
+    assert len(ask(recordings, "pick", "--memory", "4GiB", "--each-host").ok().lines) == 2
+    assert ask(recordings, "pick", "--memory", "90GiB").status == 1
+
+
+def test_a_reformatted_recording_is_refused_with_a_remedy_that_works(recordings, ask):
+    objects = [json.loads(line) for line in recordings[1].splitlines()]
+    done = ask([json.dumps(each, sort_keys=True, indent=2) for each in objects])
+    assert (done.status, "jq -c '{whichgpu} + del(.sum)'" in done.stderr) == (2, True)
+    restored = [
+        {"whichgpu": ""} | {name: each[name] for name in sorted(each) if name != "sum"} for each in objects
+    ]
+    assert ask([json.dumps(each) + "\n" for each in restored], "get", "name").ok().lines == ["Tesla K40c"]
+
+
 def test_bad_usage_is_said_once(recordings, ask):
     done = ask(recordings, "get", "memory.fre")
     assert (done.status, done.stderr.count("memory.free")) == (2, 1)

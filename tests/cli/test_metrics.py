@@ -5,7 +5,7 @@ import re
 import shutil
 
 import pytest
-from support import ROOT, GiB, gpu, mig, run
+from support import COMMAND, ROOT, GiB, gpu, mig, run
 from support.fleet import FLEET
 
 needs_promtool = pytest.mark.skipif(not shutil.which("promtool"), reason="promtool is not installed")
@@ -40,6 +40,12 @@ def test_figures_are_in_base_units(machine):
     assert {name: series(text, name)["0"] for name in expected} == expected
     assert series(text, "host_memory_available_bytes") == {None: 200 * GiB}
     assert series(text, "gpu_info", "name") == {"NVIDIA H100 80GB HBM3": 1}
+
+
+def test_reservations_are_counted(machine):
+    text = machine("H100").run("run", "--memory", "20GiB", "--", COMMAND, "metrics").ok().stdout
+    assert series(text, "reservations") == {"0": 1}
+    assert 20 * GiB <= series(text, "reservations_bytes")["0"] < 22 * GiB
 
 
 def test_an_unknown_value_is_left_out(machine):

@@ -94,20 +94,17 @@ def test_json_follows_the_figures_from_a_driver_that_is_started_once(machine):
     first = next(samples)
     box.gpus[0]["processes"] = [{"pid": 4121, "memory": 5 * GiB}]
     box.set_used(0, 5 * GiB)
-    later = until(
-        samples, lambda sample: sample["devices"][0]["memory"]["used"] == 5 * GiB and sample["processes"]
-    )
-    assert (first["processes"], first["time"] < later["time"]) == ([], True)
-    assert [(each["device"], each["pid"], each["memory"]) for each in later["processes"]] == [
-        (box.gpus[0]["uuid"], 4121, 5 * GiB)
-    ]
+    later = until(samples, lambda sample: sample["devices"][0]["memory"]["used"] == 5 * GiB)
+    assert (first["devices"][0]["processes"], first["time"] < later["time"]) == ([], True)
+    processes = next(samples)["devices"][0]["processes"]
+    assert [(each["pid"], each["memory"]) for each in processes] == [(4121, 5 * GiB)]
     assert [call.function for call in box.calls() if "Init" in call.function] == ["nvmlInit_v2"]
 
 
 def test_a_process_on_a_partition_is_listed_once(machine):
     box = machine(gpu("A100", mig=[mig(processes=[{"pid": 4122, "memory": GiB}])]))
-    processes = box.run("watch", "--json", "--count", 1).ok().json["processes"]
-    assert [each["device"] for each in processes] == [box.gpus[0]["mig"][0]["uuid"]]
+    (card,) = box.run("watch", "--json", "--count", 1).ok().json["devices"]
+    assert (card["processes"], len(card["partitions"][0]["processes"])) == ([], 1)
 
 
 def test_it_ends_with_its_reader_and_leaves_no_helper(machine):
@@ -167,8 +164,18 @@ def test_the_list_is_redrawn_in_place_with_graphs_and_processes(machine, termina
     box.gpus[0] |= {"utilization": 100, "processes": [{"pid": 4121, "memory": 78 * GiB}]}
     box.set_used(0, 78 * GiB)
     frame = screen.wait_for(r"H100.*78.0 GiB.*██ +100 ?% +▁*█+ ")
-    assert re.search(r"^0 +4121 .*78.0 GiB", frame, re.MULTILINE)
-    assert (frame.count("H100"), screen.variable("history_size")) == (1, "0")
+    assert re.search(r"^0 .* 4121 .*78.0 GiB", frame, re.MULTILINE)
+    assert (frame.count("AVAILABLE"), screen.variable("history_size")) == (1, "0")
+
+
+def test_a_reservation_comes_and_goes(machine, terminal):
+    box = machine("H100")
+    screen = terminal(box)
+    screen.watch(*QUICKLY)
+    job = box.start(COMMAND, "run", "--memory", "20GiB", "--", "cat")
+    screen.wait_for(r"RESERVED.*\n0 .* 2\d\.\d GiB +cat")
+    job.stdin.close()
+    screen.wait_for(r"^Host.*\s*\Z")
 
 
 def test_a_resized_terminal_is_redrawn_at_once(machine, terminal):
