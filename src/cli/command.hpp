@@ -32,6 +32,7 @@ struct Operand {
     std::string_view help;
     bool required = false;
     bool repeats = false;
+    bool is_command_line = false;  // another program's, whose options must not be taken for ours
 };
 
 // What was typed, by the name of the option or operand. An option given with no value has the value "".

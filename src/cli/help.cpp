@@ -30,6 +30,7 @@ std::string synopsis(const Command& command) {
     std::string text(command.name);
     for (const Operand& operand : command.operands) {
         const std::string name = std::string(operand.name) + (operand.repeats ? "..." : "");
+        if (operand.is_command_line) text += " --";
         text += operand.required ? " " + name : " [" + name + "]";
     }
     return text;

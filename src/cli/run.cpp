@@ -65,7 +65,7 @@ Outcome run_placed(const Arguments& arguments) {
 Command run_command() {
     return {"run",
             "Pick a GPU, reserve it, and run a command that sees just that one",
-            {{"COMMAND", "The program and its arguments, after --", true, true}},
+            {{"COMMAND", "The program and its arguments, after --", true, true, true}},
             filters_and({{"wait", Takes::optional_value, "SECONDS",
                           "Wait for a turn, first come first served, for ever or for so long"}}),
             "whichgpu run --memory 30GiB --wait -- python train.py\nwhichgpu run -n 2 --exclusive -- "

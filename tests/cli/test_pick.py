@@ -12,7 +12,9 @@ from support.vendors import amd, install_amd
 @pytest.fixture
 def box(machine):
     """CUDA counts them the other way round."""
-    return machine(gpu("T4", utilization=5), gpu("A10", utilization=90), gpu("A100", used=70 * GiB, utilization=50))
+    return machine(
+        gpu("T4", utilization=5), gpu("A10", utilization=90), gpu("A100", used=70 * GiB, utilization=50)
+    )
 
 
 def picked(box, *arguments, **env):
@@ -84,7 +86,11 @@ def test_too_few_is_no(box):
 
 def test_an_unknown_value_is_cannot_tell_and_a_key_that_does_not_apply_is_no(machine):
     box = machine(gpu("T4", temperature=None))
-    for filters in (["--where", "temperature < 50"], ["--where", "not temperature < 50"], ["--least", "temperature"]):
+    for filters in (
+        ["--where", "temperature < 50"],
+        ["--where", "not temperature < 50"],
+        ["--least", "temperature"],
+    ):
         assert box.run("pick", *filters).status == 3
     radeon = install_amd(machine(amd("R9700")))
     assert radeon.run("pick", "--where", "compute_capability >= 8").status == 1

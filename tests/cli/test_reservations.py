@@ -38,7 +38,9 @@ def test_a_reservation_lowers_what_others_can_have_until_its_command_ends(box):
     idle = available(box)
     job = hold(box, "--memory", "30GiB")
     assert available(box) == idle - 30 * GiB - CONTEXT
-    assert int(box.get("memory.available", "--from", "-", stdin=box.run("record").ok().stdout)) == available(box)
+    assert int(box.get("memory.available", "--from", "-", stdin=box.run("record").ok().stdout)) == available(
+        box
+    )
     refused = box.run("run", "--memory", "60GiB", "--", "true")
     assert refused.status == 125 and f"sh (pid {job.pid}" in refused.stderr and "--wait" in refused.stderr
     finish(job)
@@ -50,7 +52,9 @@ def test_jobs_that_reserve_no_bytes_still_spread(machine):
     box = machine("H100", "H100")
     idle = available(box)
     jobs = [submit(box) for _ in range(6)]
-    assert sorted(job.stdout.readline().strip() for job in jobs) == sorted(card["uuid"] for card in box.gpus * 3)
+    assert sorted(job.stdout.readline().strip() for job in jobs) == sorted(
+        card["uuid"] for card in box.gpus * 3
+    )
     assert available(box) == idle
 
 
@@ -60,7 +64,12 @@ def test_of_jobs_that_start_together_only_those_that_fit_run(box):
 
 
 def test_it_outlasts_a_command_that_closes_every_descriptor(box):
-    hold(box, "--memory", "50GiB", command=python_job("import os; os.closerange(3, 9999); print(1, flush=True); input()"))
+    hold(
+        box,
+        "--memory",
+        "50GiB",
+        command=python_job("import os; os.closerange(3, 9999); print(1, flush=True); input()"),
+    )
     assert not can_run(box, "--memory", "50GiB")
 
 
@@ -84,7 +93,12 @@ def test_it_follows_its_command_whatever_becomes_of_the_keeper(box, fate):
 
 
 def test_a_job_in_another_container_counts_while_its_file_is_locked(box):
-    entry = {"version": 1, "pid": 2**30, "process_space": "other", "devices": [{"id": box.gpus[0]["uuid"], "bytes": 50 * GiB}]}
+    entry = {
+        "version": 1,
+        "pid": 2**30,
+        "process_space": "other",
+        "devices": [{"id": box.gpus[0]["uuid"], "bytes": 50 * GiB}],
+    }
     with (box.state_folder / "other.job").open("w") as file:
         fcntl.lockf(file, fcntl.LOCK_EX)
         print(json.dumps(entry), file=file, flush=True)
@@ -101,7 +115,9 @@ def test_what_a_child_of_the_job_allocates_counts_once(box):
 
 
 @pytest.mark.parametrize(("is_ours", "used", "taken"), [(False, 20, 50), (True, 20, 30), (True, 0, 30)])
-def test_an_allocation_redeems_a_reservation_only_if_it_is_the_jobs_and_shows_as_used(box, is_ours, used, taken):
+def test_an_allocation_redeems_a_reservation_only_if_it_is_the_jobs_and_shows_as_used(
+    box, is_ours, used, taken
+):
     idle = available(box)
     job = hold(box, "--memory", "30GiB")
     box.gpus[0]["processes"] = [{"pid": job.pid if is_ours else 2**30, "memory": 20 * GiB}]
@@ -111,7 +127,9 @@ def test_an_allocation_redeems_a_reservation_only_if_it_is_the_jobs_and_shows_as
 
 def test_a_job_is_not_kept_from_its_own_reservation(box):
     inner = [COMMAND, "run", "--memory", "70GiB", "--", COMMAND, "get", "memory.available"]
-    assert box.run("run", "--exclusive", "--memory", "70GiB", "--", *inner).ok().lines == [str(available(box))]
+    assert box.run("run", "--exclusive", "--memory", "70GiB", "--", *inner).ok().lines == [
+        str(available(box))
+    ]
 
 
 def test_exclusive_takes_a_whole_gpu_that_nobody_uses(machine):

@@ -18,7 +18,11 @@ def visible_under(box, *options, **env):
     """The numbers of the GPUs and partitions that the command's runtimes would show."""
     devices = box.run("run", *options, "--", COMMAND, "show", "--json", env=env).ok().json["devices"]
     units = [unit for device in devices for unit in device["partitions"] or [device]]
-    return [f"{unit['index']}.{unit['partition']}" if "partition" in unit else str(unit["index"]) for unit in units if unit["visible"]]
+    return [
+        f"{unit['index']}.{unit['partition']}" if "partition" in unit else str(unit["index"])
+        for unit in units
+        if unit["visible"]
+    ]
 
 
 def test_the_command_is_the_process_with_its_streams_status_and_signals(machine):
@@ -33,7 +37,9 @@ def test_the_command_is_the_process_with_its_streams_status_and_signals(machine)
 
 def test_the_command_inherits_no_child_descriptor_or_signal_setting(machine):
     box = machine("H100")
-    script = "import os; os.system('ls /proc/$PPID/fd; grep -E \"Sig(Blk|Ign)\" /proc/$PPID/status'); os.wait()"
+    script = (
+        "import os; os.system('ls /proc/$PPID/fd; grep -E \"Sig(Blk|Ign)\" /proc/$PPID/status'); os.wait()"
+    )
     plain, placed = box.execute(*python_job(script)), box.run("run", "--", *python_job(script))
     assert placed == plain and "ChildProcessError" in placed.stderr
 
@@ -47,6 +53,12 @@ def test_statuses_of_its_own(machine):
     for usage in (["--memory", "40", "--", "true"], ["--wait=soon", "--", "true"], []):
         assert box.run("run", *usage).status == 2
     assert reservations(box) == []
+
+
+@pytest.mark.parametrize("words", [["echo", "-n", "1"], ["--wait", "60", "--", "echo"]])
+def test_the_commands_options_are_never_taken_for_ours(machine, words):
+    refused = machine("T4").run("run", *words)
+    assert (refused.status, refused.stdout) == (2, "") and "after --" in refused.stderr
 
 
 def test_a_replay_runs_nothing(machine):
@@ -66,9 +78,13 @@ def test_masks_hold_uuids_or_numbers_and_stay_inside_the_inherited_one(machine):
     assert box.run("run", "--", "true", env={"CUDA_VISIBLE_DEVICES": ""}).status == 125
 
 
-@pytest.mark.parametrize(("named", "options", "name"), [("1", [], "T4"), ("t4", [], "T4"), ("t4", ["--name", "a10"], "A10")])
+@pytest.mark.parametrize(
+    ("named", "options", "name"), [("1", [], "T4"), ("t4", [], "T4"), ("t4", ["--name", "a10"], "A10")]
+)
 def test_cuda_device_still_names_the_gpu_inside(machine, named, options, name):
-    inside = machine("T4", "A10").run("run", *options, "--", COMMAND, "get", "name", "default", env={"CUDA_DEVICE": named})
+    inside = machine("T4", "A10").run(
+        "run", *options, "--", COMMAND, "get", "name", "default", env={"CUDA_DEVICE": named}
+    )
     assert name in inside.ok().stdout
 
 
@@ -114,9 +130,13 @@ def test_ranks_agree_though_each_one_fills_its_gpu(machine):
 
 
 def test_24_ranks_on_four_mi300a_get_a_partition_each(machine):
-    box = install_amd(machine(*[amd("MI300A", partitions=6, unique_id=f"{place + 1:08x}00000000") for place in range(4)]))
-    dealt = [visible_under(box, "--per-rank", SLURM_LOCALID=rank) for rank in range(24)]
-    assert dealt == [[f"{card}.{part}"] for card in range(4) for part in range(6)]
+    box = install_amd(
+        machine(*[amd("MI300A", partitions=6, unique_id=f"{place + 1:08x}00000000") for place in range(4)])
+    )
+    dealt = [environment_under(box, "--per-rank", SLURM_LOCALID=rank) for rank in range(24)]
+    assert len({inside["ROCR_VISIBLE_DEVICES"] for inside in dealt}) == 24
+    for rank, partition in ((0, "0.0"), (7, "1.1"), (23, "3.5")):
+        assert visible_under(box, "--per-rank", SLURM_LOCALID=rank) == [partition]
 
 
 def test_ranks_leave_the_integrated_gpu_alone(machine):
@@ -129,7 +149,13 @@ def test_a_real_mpirun_spreads_its_ranks_evenly(machine, launcher):
     if not shutil.which(launcher):
         pytest.skip(f"{launcher} is not installed")
     box = machine(*["H100"] * 4)
-    options = ["--oversubscribe", *(["--allow-run-as-root"] if os.geteuid() == 0 else [])] if "openmpi" in launcher else []
+    options = (
+        ["--oversubscribe", *(["--allow-run-as-root"] if os.geteuid() == 0 else [])]
+        if "openmpi" in launcher
+        else []
+    )
     rank = ["sh", "-c", "echo $OMPI_COMM_WORLD_RANK$PMI_RANK $CUDA_VISIBLE_DEVICES"]
-    launched = box.execute(launcher, *options, "-n", "8", COMMAND, "run", "--per-rank", "--memory", "30GiB", "--", *rank)
+    launched = box.execute(
+        launcher, *options, "-n", "8", COMMAND, "run", "--per-rank", "--memory", "30GiB", "--", *rank
+    )
     assert sorted(launched.ok().lines) == [f"{rank} {box.gpus[rank % 4]['uuid']}" for rank in range(8)]

@@ -58,7 +58,19 @@ def test_200_jobs_with_random_kills_never_overcommit_and_leave_nothing(box):
     jobs = []
     for number in range(JOBS):
         size, user = chance.choice([5, 10, 20, 30, 45, 70]), USERS[number % len(USERS)]
-        command = [folder / "whichgpu", "run", "--wait", "--memory", f"{size}GiB", "--", "sh", "-c", WORK, folder / "log", size]
+        command = [
+            folder / "whichgpu",
+            "run",
+            "--wait",
+            "--memory",
+            f"{size}GiB",
+            "--",
+            "sh",
+            "-c",
+            WORK,
+            folder / "log",
+            size,
+        ]
         quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
         jobs.append(box.start(*command, user=user, group=user, umask=0o077, cwd="/", **quiet))
 

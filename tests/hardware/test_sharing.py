@@ -14,7 +14,20 @@ WORK = WITH_CONTEXT + (
 
 
 def start(script, *options):
-    command = [COMMAND, "run", "--name", "0", "--memory", str(SIZE), *options, "--", sys.executable, "-c", script, str(SIZE)]
+    command = [
+        COMMAND,
+        "run",
+        "--name",
+        "0",
+        "--memory",
+        str(SIZE),
+        *options,
+        "--",
+        sys.executable,
+        "-c",
+        script,
+        str(SIZE),
+    ]
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
 
 

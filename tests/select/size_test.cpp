@@ -60,7 +60,8 @@ TEST(Size, AnyTextIsASizeInRangeOrAnError) {
         const auto text =
             *rc::gen::container<std::string>(rc::gen::elementOf(std::string("0199. kMGTiB-\xff")));
         const auto size = parse_size(text.substr(0, 6));
-        const bool is_sound = size ? *size >= 0 && *size <= largest_size : size.error().message.ends_with('^');
+        const bool is_sound =
+            size ? *size >= 0 && *size <= largest_size : size.error().message.ends_with('^');
         RC_ASSERT(is_sound);
     }));
 }

@@ -37,7 +37,9 @@ def python_job(script, *arguments):
 
 
 def reservations(box):
-    return [held for device in box.run("ps", "--json").ok().json["devices"] for held in device["reservations"]]
+    return [
+        held for device in box.run("ps", "--json").ok().json["devices"] for held in device["reservations"]
+    ]
 
 
 def available(box, device="0"):

@@ -71,8 +71,24 @@ Result<> assign_operands(const Command& command, const std::vector<std::string>&
                 printable(*word), command.name);
 }
 
+// Without "--", the -n of `run head -n 2` would be ours.
+Result<> check_command_line_stands_apart(const Command& command, const std::vector<std::string>& words,
+                                         const std::vector<std::string>& operands,
+                                         const std::vector<std::string>& verbatim) {
+    if (operands.empty() || operands.front().starts_with('-') ||
+        std::ranges::none_of(command.operands, &Operand::is_command_line))
+        return {};
+    const auto is_option = [](const std::string& word) { return word.starts_with('-'); };
+    if (verbatim.empty() && std::none_of(std::ranges::find(words, operands.front()), words.end(), is_option))
+        return {};
+    return fail(Failure::invalid,
+                "'{}' is out of place. The command goes after --, and an optional value after =, as in "
+                "`whichgpu run --wait=60 -- ./solver -n 2`.",
+                printable(operands.front()));
+}
+
 // `verbatim` is what came after "--".
-Result<Arguments> parse_arguments(const Command& command, std::vector<std::string> words,
+Result<Arguments> parse_arguments(const Command& command, const std::vector<std::string>& words,
                                   const std::vector<std::string>& verbatim) {
     std::vector<Option> options = command.options;
     options.insert(options.end(), common_options().begin(), common_options().end());
@@ -81,8 +97,7 @@ Result<Arguments> parse_arguments(const Command& command, std::vector<std::strin
     app.allow_extras()->allow_windows_style_options(false);
     for (const Option& option : options) declare(app, option);
     try {
-        std::reverse(words.begin(), words.end());
-        app.parse(std::move(words));
+        app.parse(std::vector(words.rbegin(), words.rend()));
     } catch (const CLI::ParseError& error) {
         return fail(Failure::invalid, "{}. See `whichgpu {} --help`.", printable(error.what()), command.name);
     }
@@ -93,6 +108,8 @@ Result<Arguments> parse_arguments(const Command& command, std::vector<std::strin
         option_names.push_back("--" + std::string(option.name));
     }
     std::vector<std::string> operands = app.remaining();
+    if (const auto apart = check_command_line_stands_apart(command, words, operands, verbatim); !apart)
+        return fail(apart);
     for (const std::string& word : operands) {
         if (word.starts_with('-') && word != "-")
             return mistyped("option", word, option_names, "whichgpu " + std::string(command.name));
@@ -125,7 +142,7 @@ Result<Invocation> parse_command_line(const std::vector<Command>& commands, std:
         return Invocation{nullptr, {}, command ? command_help(*command) : program_help(commands)};
     if (has("--version")) return Invocation{nullptr, {}, wg::format("whichgpu {}\n", build::version)};
     if (!command) command = &commands.front();
-    return parse_arguments(*command, std::move(words), verbatim).map([&](Arguments arguments) {
+    return parse_arguments(*command, words, verbatim).map([&](Arguments arguments) {
         return Invocation{command, std::move(arguments)};
     });
 }
