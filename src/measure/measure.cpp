@@ -90,7 +90,9 @@ Result<std::int64_t> sample_opencl_context(const Venue& venue, const Setting& se
     auto helper = Conversation::open(venue);
     if (!helper) return fail(helper);
     // Drivers put off a context's work until its first use.
-    if (const auto used = helper->ask(verb::write, 4 * KiB); !used) return fail(used);
+    const auto used = helper->ask(verb::write, 4 * KiB);
+    if (!used) return fail(used);
+    if (*used == 0) return fail(Failure::system, "the driver cannot write even a small buffer");
     const auto after = setting.read_free();
     if (!before || !after) return fail(Failure::unknown, "nothing tells this device's free memory");
     return *before - *after;

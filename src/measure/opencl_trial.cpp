@@ -71,7 +71,8 @@ public:
         cl_mem buffer = api_.create_buffer(context_, CL_MEM_READ_WRITE, size, nullptr, &code);
         if (!buffer) return 0;
         const bool is_written = write_to(buffer, size);
-        api_.release_buffer(buffer);
+        if (code = api_.release_buffer(buffer); code != CL_SUCCESS && is_written)
+            return fail(Failure::system, "the driver failed (error {} from clReleaseMemObject)", code);
         return is_written ? 1 : 0;
     }
 

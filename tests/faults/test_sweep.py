@@ -68,7 +68,8 @@ def is_true(claim, truth):
     return quality == "estimate" or is_place or any(text in note for text in EXPLAINED)
 
 
-def complaints(outcome, truth, fault):
+def complaints(outcome, sound, fault):
+    truth = list(claims(sound))
     if outcome.status != 0:
         return [f"the command ended with {outcome.status}: {outcome.stderr}"]
     source = DRIVERS[fault["driver"]][0]
@@ -100,24 +101,79 @@ def faults_for(calls, action):
             yield from (fault | {"after": before, "times": 1} for before in alone)
 
 
-@pytest.mark.parametrize("action", ["fail", "nonsense", "crash"] + ["hang"] * THOROUGH)
-@pytest.mark.parametrize("name", [name for name in FLEET if THOROUGH or not name.endswith("_old")])
-def test_a_call_that_goes_wrong_costs_only_its_own_answers(tmp_path, name, action):
-    sound = FLEET[name](tmp_path / "sound")
-    truth = list(claims(sound.run("show", "--json", "--all").ok().json))
-    faults = list(faults_for(Counter((call.driver, call.function) for call in sound.calls()), action))
+def sweep(box, command, action, judge, known=()):
+    """Runs the command under each fault, for the calls that it makes and that are not `known`."""
+    box.forget_calls()
+    truth = box.run(*command, "--json").ok().json
+    # A helper counts its own calls, and a command may start many.
+    calls = {}
+    for (_, *call), count in Counter(call[:3] for call in box.calls()).items():
+        if tuple(call) not in known:
+            calls[tuple(call)] = max(count, calls.get(tuple(call), 0))
+    faults = list(faults_for(calls, action))
     assert faults
 
     def suffer(number, fault):
-        described = sound.folder / f"fault{number}.json"
-        described.write_text(json.dumps(sound.description | {"log": None, "faults": [fault]}))
+        folder = box.folder / f"fault{number}"
+        folder.mkdir()
+        own = {"log": None, "ledger": str(folder / "ledger"), "faults": [fault]}
+        (folder / "machine.json").write_text(json.dumps(box.description | own))
         # A hang outlasts the time that `run` allows, so only the time limit can end it.
-        limit = ("--timeout", 3) if action == "hang" else ()
-        outcome = sound.run("show", "--json", "--all", *limit, env={"WHICHGPU_FAKE_MACHINE": described})
-        return [f"{fault}: {complaint}" for complaint in complaints(outcome, truth, fault)[:3]]
+        limit = ("--timeout", 5) if action == "hang" else ()
+        changes = {"WHICHGPU_FAKE_MACHINE": folder / "machine.json", "HOME": folder}
+        outcome = box.run(*command, "--json", *limit, env=changes)
+        return [f"{fault}: {complaint}" for complaint in judge(outcome, truth, fault)[:3]]
 
     with ThreadPoolExecutor(8 if action == "hang" else 2) as pool:
         found = [line for lines in pool.map(suffer, range(len(faults)), faults) for line in lines]
     print(f"{len(faults)} faults")
     if found:
         pytest.fail("\n".join(found), pytrace=False)
+
+
+def calls_of_a_query(box):
+    box.run("show").ok()
+    return {(call.driver, call.function) for call in box.calls()}
+
+
+@pytest.mark.parametrize("action", ["fail", "nonsense", "crash"] + ["hang"] * THOROUGH)
+@pytest.mark.parametrize("name", [name for name in FLEET if THOROUGH or not name.endswith("_old")])
+def test_a_call_that_goes_wrong_costs_only_its_own_answers(tmp_path, name, action):
+    sweep(FLEET[name](tmp_path / name), ["show", "--all"], action, complaints)
+
+
+def wrong_processes(outcome, truth, _):
+    def held(unit):
+        return {(process["pid"], process["memory"]) for process in unit["processes"]}
+
+    true = {unit["id"]: held(unit) for unit in truth["devices"]}
+    return [
+        f"it lists {held(unit)} on {unit['id']}"
+        for unit in outcome.ok().json["devices"]
+        if unit["processes"] is not None and held(unit) != true[unit["id"]]
+    ]
+
+
+@pytest.mark.parametrize("action", ["fail", "nonsense"] + ["crash", "hang"] * THOROUGH)
+def test_a_list_of_processes_is_whole_or_unknown(tmp_path, action):
+    box = FLEET["nvidia_old"](tmp_path / "old")
+    sweep(box, ["ps"], action, wrong_processes, calls_of_a_query(box))
+
+
+def wrong_measures(outcome, truth, _):
+    if outcome.status not in (0, 3):
+        return [f"the command ended with {outcome.status}: {outcome.stderr}"]
+    return [
+        f"it measures {api} {name} as {device[api][name]}"
+        for device in (outcome.json["devices"] if outcome.stdout else [])
+        for api in ("cuda", "opencl")
+        for name in ("context", "largest_allocation")
+        if device.get(api, {}).get(name) not in (None, truth["devices"][0][api][name])
+    ]
+
+
+@pytest.mark.skipif(not THOROUGH, reason="WHICHGPU_THOROUGH is not set")
+@pytest.mark.parametrize("action", ["fail", "nonsense", "crash", "hang"])
+def test_a_measured_figure_is_true_or_unknown(machine, action):
+    box = machine("GT 710")
+    sweep(box, ["measure"], action, wrong_measures, calls_of_a_query(box))
