@@ -39,6 +39,16 @@ def named(name: str) -> Schema:
     return {"$ref": f"#/$defs/{name}"}
 
 
+USER = {"pid": COUNT, "user": or_null(TEXT), "command": or_null(TEXT), "memory": or_null(COUNT)}
+HOLDER = USER | {"exclusive": FLAG}
+# What ps and watch tell of a device.
+USAGE = {
+    "processes": or_null(list_of(record(USER, command_line=TEXT))),
+    "unlisted_memory": or_null(COUNT),
+    "reservations": list_of(record(HOLDER | {"pids": list_of(COUNT)}, command_line=TEXT)),
+}
+
+
 def key_tree(keys: list[Schema]) -> Schema:
     """A key is its path."""
     tree = record({})
@@ -70,7 +80,7 @@ def devices_and_host(keys: list[Schema]) -> Schema:
     )
     details = {"type": "object", "additionalProperties": detail}
     always = {"index": tree.pop("index"), "id": tree.pop("id"), "partitions": list_of(named("device"))}
-    return {"host": host, "device": record(always, **tree, details=details)}
+    return {"host": host, "device": record(always, **tree, **USAGE, details=details)}
 
 
 def machine_documents() -> Schema:
@@ -82,28 +92,15 @@ def machine_documents() -> Schema:
         "sources": list_of(record({"name": TEXT, "status": status, "message": TEXT}, driver=TEXT)),
         "warnings": list_of(TEXT),
     }
-    user = {"pid": COUNT, "user": or_null(TEXT), "command": or_null(TEXT), "memory": or_null(COUNT)}
-    holder = user | {"exclusive": FLAG}
-    sample = {
-        "time": {"type": "number"},
-        "processes": list_of(record({"device": TEXT} | user)),
-        "reservations": list_of(record({"device": TEXT} | holder)),
-    }
-    usage = {
-        "index": COUNT,
-        "id": TEXT,
-        "processes": or_null(list_of(record(user, command_line=TEXT))),
-        "unlisted_memory": or_null(COUNT),
-        "reservations": list_of(record(holder | {"pids": list_of(COUNT)}, command_line=TEXT)),
-    }
+    usage = {"index": COUNT, "id": TEXT} | USAGE
     ps = {
         "devices": list_of(record(usage, partition=COUNT, name=TEXT)),
-        "queue": list_of(record(holder | {"devices": list_of(TEXT)}, command_line=TEXT)),
+        "queue": list_of(record(HOLDER | {"devices": list_of(TEXT)}, command_line=TEXT)),
         "notes": list_of(TEXT),
     }
     return {
         "machine": document("list, show, get and pick", machine),
-        "watch": document("watch, on one line for each sample", machine | sample),
+        "watch": document("watch, on one line for each sample", machine | {"time": {"type": "number"}}),
         "ps": document("ps", ps),
     }
 
