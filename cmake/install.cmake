@@ -7,8 +7,11 @@ if(WHICHGPU_PORTABLE AND NOT WIN32)
     target_link_options(whichgpu PRIVATE -static-libstdc++ -static-libgcc)
 endif()
 
-install(TARGETS whichgpu whichgpu_static EXPORT whichgpu-targets)
-install(TARGETS whichgpu_helper)
+# For a project that links the archive, and so has to put the helper beside its program.
+set_target_properties(whichgpu_helper PROPERTIES EXPORT_NAME helper)
+add_executable(whichgpu::helper ALIAS whichgpu_helper)
+
+install(TARGETS whichgpu whichgpu_static whichgpu_helper EXPORT whichgpu-targets)
 if(WHICHGPU_BUILD_COMMAND)
     install(TARGETS whichgpu_command)
 endif()

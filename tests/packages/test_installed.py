@@ -119,6 +119,7 @@ def test_a_project_in_c_alone_can_link_the_archive(box, prefix):
         find_package(whichgpu REQUIRED)
         add_executable(program {EXAMPLES}/cuda_properties.c)
         target_link_libraries(program whichgpu::static)
+        add_custom_command(TARGET program POST_BUILD COMMAND cp $<TARGET_FILE:whichgpu::helper> .)
     """)
     program = built_by_cmake(box, box.folder, prefix, "program") / "program"
-    assert "cuda.warp_size: 32" in box.execute(program, env={"PATH": prefix / "bin"}).ok().lines
+    assert "cuda.warp_size: 32" in box.execute(program, env={"PATH": ""}).ok().lines
