@@ -26,11 +26,11 @@ Result<selecting::Selection> selection_to_run(const Arguments& arguments) {
     return selection;
 }
 
-// The helpers end here, and are waited for, so that the command starts with no children.
 Result<Launch> prepare_launch(const Arguments& arguments, const std::string& program) {
     auto selection = selection_to_run(arguments);
     if (!selection) return fail(selection);
     selection->keeps_to_masks = true;
+    platform::will_become_command = true;
     auto machine = settings_from(arguments).and_then(Machine::open);
     if (!machine) return fail(machine);
 
@@ -43,6 +43,7 @@ Result<Launch> prepare_launch(const Arguments& arguments, const std::string& pro
     if (!masks) return fail(masks);
     if (const auto held = placement->file.hold_through_command(); !held) return fail(held);
     print_caveats(machine->inventory());
+    machine->abandon_helpers();
     return Launch{std::move(*placement), std::move(*masks)};
 }
 

@@ -7,6 +7,10 @@
 
 namespace wg::platform {
 
+// To be set before the first helper starts. A command must not inherit children, and to wait for a driver to
+// shut down takes milliseconds, so helpers are then started as orphans, which end when their channel closes.
+inline bool will_become_command = false;
+
 struct CommandEnd {
     int status = 0;
     std::string failure;  // why it could not start, with the status 127 if it was not found and else 126

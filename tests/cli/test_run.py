@@ -7,6 +7,7 @@ import signal
 import pytest
 from support import COMMAND, GiB, gpu, mig
 from support.jobs import hold, python_job, reservations
+from support.processes import has_ended, wait_until
 from support.vendors import amd, install_amd, install_intel, install_level_zero, intel
 
 
@@ -42,6 +43,20 @@ def test_the_command_inherits_no_child_descriptor_or_signal_setting(machine):
     )
     plain, placed = box.execute(*python_job(script)), box.run("run", "--", *python_job(script))
     assert placed == plain and "ChildProcessError" in placed.stderr
+
+
+def test_a_driver_that_is_slow_crashes_or_hangs_leaves_no_helper(machine):
+    for action, details, status in (
+        ("hang", {"milliseconds": 250}, 0),
+        ("crash", {}, 125),
+        ("hang", {}, 125),
+    ):
+        box = machine("H100")
+        box.fault("nvmlInit*", action, **details)
+        limit = "20" if details else "0.3"
+        assert box.run("run", "--timeout", limit, "--memory", "1G", "--", "true").status == status
+        for call in box.calls():
+            wait_until(lambda pid=call.pid: has_ended(pid))
 
 
 def test_statuses_of_its_own(machine):

@@ -11,8 +11,10 @@
 #include <thread>
 
 #include "base/text.hpp"
+#include "platform/become.hpp"
 #include "platform/posix/channel.hpp"
 #include "platform/posix/descriptor.hpp"
+#include "platform/posix/orphan.hpp"
 
 namespace wg::platform {
 namespace {
@@ -103,7 +105,7 @@ std::optional<std::string> wait_for_end(pid_t pid, std::chrono::milliseconds pat
 
 struct Child::State {
     Descriptor socket;
-    pid_t pid = 0;
+    pid_t pid = 0;  // 0 for an orphan
     pid_t parent = ::getpid();
     std::string ending;
 };
@@ -135,7 +137,8 @@ Result<Child> Child::start(const std::string& program, const std::vector<std::st
 
     std::vector<std::string> command{program};
     command.insert(command.end(), arguments.begin(), arguments.end());
-    const int error = spawn(state->pid, std::move(command), changed_environment(changes), theirs.get());
+    const auto start = [&] { return spawn(state->pid, command, changed_environment(changes), theirs.get()); };
+    const int error = will_become_command ? start_as_orphan(start) : start();
     if (error != 0) return refused(error);
     return Child(std::move(state));
 }
@@ -145,7 +148,7 @@ void Child::send(std::string_view bytes) { send_all(state_->socket.get(), bytes)
 Child::Received Child::receive(std::string& bytes, Deadline deadline) {
     pollfd watched{state_->socket.get(), POLLIN, 0};
     // A fork, the caller's or a driver's, can keep the channel open after the helper has died.
-    for (bool is_dead = false;; is_dead = has_ended(state_->pid)) {
+    for (bool is_dead = false;; is_dead = state_->pid != 0 && has_ended(state_->pid)) {
         const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - steady_clock::now());
         const auto wait = std::clamp<std::chrono::milliseconds>(left, 0ms, is_dead ? 0ms : 100ms);
         if (::poll(&watched, 1, static_cast<int>(wait.count())) > 0) {
@@ -168,6 +171,7 @@ void Child::abandon() {
 std::string Child::finish() {
     if (!is_ours() || !state_->ending.empty()) return state_->ending;
     dismiss();
+    if (state_->pid == 0) return "ended";
     auto ending = wait_for_end(state_->pid, 100ms);
     if (!ending) {
         // It was just seen running as our child, so the number is still its own.

@@ -3,7 +3,6 @@
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -13,6 +12,7 @@
 #include "platform/files.hpp"
 #include "platform/other_processes.hpp"
 #include "platform/posix/descriptor.hpp"
+#include "platform/posix/orphan.hpp"
 
 // The portable build has the headers of an older kernel than those that it may run on.
 #ifndef SYS_pidfd_open
@@ -51,19 +51,13 @@ Result<> start_keeper(int file, int folder, const std::string& name) {
         const auto number = static_cast<int>(parse_integer(entry).value_or(-1));
         if (number != file && number != folder && number != watched.get()) unwanted.push_back(number);
     }
-    // Two forks, so that a command which waits for all its children does not wait for its keeper.
-    const pid_t middle = ::fork();
-    if (middle == 0) {
+    const int error = start_as_orphan([&] {
         leave_surroundings(unwanted);
-        const pid_t keeper = ::fork();
-        if (keeper != 0) ::_exit(keeper < 0 ? errno : 0);
+        if (const pid_t keeper = ::fork(); keeper != 0) return keeper < 0 ? errno : 0;
         wait_until_ended(command, watched.get());
         ::unlinkat(folder, name.c_str(), 0);
         ::_exit(0);
-    }
-    int error = middle < 0 ? errno : 0;
-    int status = 0;
-    if (middle > 0 && TEMP_FAILURE_RETRY(::waitpid(middle, &status, 0)) > 0) error = WEXITSTATUS(status);
+    });
     if (error == 0) return {};
     return fail(Failure::system, "cannot start the process that keeps the reservation: {}",
                 error_text(error));
