@@ -48,8 +48,11 @@ PhysicalDevice::PhysicalDevice(const Functions& functions, VkPhysicalDevice hand
     if (!functions_.get_chained_properties || properties.apiVersion < VK_API_VERSION_1_1) return;
     const auto extensions = list_of<VkExtensionProperties>(
         [&](auto... list) { return functions_.list_extensions(handle_, nullptr, list...); });
-    has_budget_ = functions_.get_chained_memory && offers(extensions, VK_EXT_MEMORY_BUDGET_EXTENSION_NAME);
-    add_chained_properties(properties.apiVersion, extensions);
+    // Without them its address cannot be asked for.
+    is_identified_ = extensions.has_value();
+    if (!extensions) return;
+    has_budget_ = functions_.get_chained_memory && offers(*extensions, VK_EXT_MEMORY_BUDGET_EXTENSION_NAME);
+    add_chained_properties(properties.apiVersion, *extensions);
 }
 
 void PhysicalDevice::add_chained_properties(std::uint32_t api_version,

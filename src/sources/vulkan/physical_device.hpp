@@ -4,6 +4,7 @@
 #include <vulkan/vulkan_core.h>
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "model/snapshot.hpp"
@@ -20,13 +21,13 @@ struct Functions {
     PFN_vkGetPhysicalDeviceMemoryProperties2 get_chained_memory;
 };
 
-// Vulkan gives a list in two calls, of which the first tells its length. Empty if either fails.
+// Vulkan gives a list in two calls, of which the first tells its length. Nothing if either fails.
 template <typename Item, typename Ask>
-std::vector<Item> list_of(Ask ask) {
+std::optional<std::vector<Item>> list_of(Ask ask) {
     std::uint32_t count = 0;
-    if (ask(&count, static_cast<Item*>(nullptr)) != VK_SUCCESS || count == 0 || count > most_items) return {};
+    if (ask(&count, static_cast<Item*>(nullptr)) != VK_SUCCESS || count > most_items) return std::nullopt;
     std::vector<Item> items(count);
-    if (ask(&count, items.data()) < VK_SUCCESS) return {};
+    if (count > 0 && ask(&count, items.data()) < VK_SUCCESS) return std::nullopt;
     if (count < items.size()) items.resize(count);
     return items;
 }

@@ -67,8 +67,9 @@ Result<std::vector<PhysicalDevice>> find_devices() {
         return fail(Failure::system, "{} lacks functions of Vulkan 1.0", loader->path());
     }
     // The loader fails here for a driver whose hardware is not present, which is no fault.
-    const auto handles =
-        list_of<VkPhysicalDevice>([&](auto... list) { return list_devices(*instance, list...); });
+    const auto handles = list_of<VkPhysicalDevice>([&](auto... list) {
+                             return list_devices(*instance, list...);
+                         }).value_or(std::vector<VkPhysicalDevice>());
     std::vector<PhysicalDevice> devices;
     devices.reserve(handles.size());
     for (VkPhysicalDevice handle : handles) {
