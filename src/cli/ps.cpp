@@ -33,7 +33,8 @@ void keep_only(std::int64_t pid, bool is_live, Usage& usage) {
     for (DeviceUsage& of_device : usage.devices) {
         std::erase_if(of_device.processes, is_other);
         std::erase_if(of_device.reservations, [&](const Reservation& held) {
-            return is_other(held.holder) && std::ranges::count(held.pids, pid) == 0;
+            // With no pids it is another container's, where the number means another process.
+            return held.pids.empty() || (is_other(held.holder) && std::ranges::count(held.pids, pid) == 0);
         });
     }
     std::erase_if(usage.devices, [](const DeviceUsage& of_device) {

@@ -57,6 +57,8 @@ void add_usage_rows(std::vector<Row>& rows, const Usage& usage, const DeviceUsag
         rows.push_back(usage_row(usage, of_device.device, held.holder,
                                  same == rest.end() ? "-" : used_by(*same),
                                  claim_text(held.bytes, held.exclusive)));
+        if (held.pids.empty())
+            rows.back().back().text = printable(held.holder.command) + " (in another container)";
         if (same != rest.end()) rest.erase(same);
     }
     for (const Process& process : rest)

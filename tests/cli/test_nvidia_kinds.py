@@ -46,7 +46,8 @@ def test_a_mask_names_an_instance_by_its_uuid(divided):
 
 
 def test_a_container_with_one_instance_need_not_read_its_parent(machine):
-    box = machine(gpu("A100", mig=[None, mig("2g.20gb")], mig_parent_denied=True))
+    # The fake OpenCL driver knows no MIG, and would tell the whole card's size.
+    box = machine(gpu("A100", mig=[None, mig("2g.20gb")], mig_parent_denied=True), opencl=False)
     [card] = box.run("--json").ok().json["devices"]
     [instance] = card["partitions"]
     assert (instance["usable"], instance["visible"]) == (True, True)

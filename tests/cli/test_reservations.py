@@ -103,6 +103,8 @@ def test_a_job_in_another_container_counts_while_its_file_is_locked(box):
         fcntl.lockf(file, fcntl.LOCK_EX)
         print(json.dumps(entry), file=file, flush=True)
         assert not can_run(box, "--memory", "50GiB")
+        assert "another container" in box.run("ps").ok().stdout
+        assert box.run("ps", entry["pid"]).status == 1
     assert can_run(box, "--memory", "50GiB")
 
 
