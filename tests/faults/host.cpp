@@ -257,6 +257,20 @@ void many_queries() {
     require(::mallinfo2().uordblks <= bytes + 1024);
 }
 
+// The test makes each helper's driver crash at its second reading.
+void crashing_refreshes() {
+    whichgpu_machine* machine = open_machine();
+    require(ask(machine) == WHICHGPU_OK);
+    int descriptors = 0;
+    for (int i = 0; i < 4; ++i) {
+        require(whichgpu_refresh(machine) == WHICHGPU_OK && ask(machine) == WHICHGPU_UNKNOWN);
+        require(whichgpu_refresh(machine) == WHICHGPU_OK && ask(machine) == WHICHGPU_OK);
+        if (i == 0) descriptors = open_descriptors();
+    }
+    require(open_descriptors() == descriptors);
+    whichgpu_close(machine);
+}
+
 constexpr std::pair<std::string_view, void (*)()> scenarios[] = {
     {"plain", ask_well},
     {"threads", threads},
@@ -273,6 +287,7 @@ constexpr std::pair<std::string_view, void (*)()> scenarios[] = {
     {"small-stack", small_stack},
     {"at-exit", at_exit},
     {"many-queries", many_queries},
+    {"crashing-refreshes", crashing_refreshes},
 };
 
 }  // namespace

@@ -106,6 +106,11 @@ def test_queries_leak_no_memory_descriptor_or_process(box, host, figures):
     assert outcome.ok().stdout.split() == figures
 
 
+def test_a_crash_in_a_refresh_leaves_no_old_figure_and_the_next_refresh_recovers(box, host, figures):
+    box.fault("nvmlDeviceGetMemoryInfo_v2", "crash", after=1)
+    assert box.execute(host, "crashing-refreshes").ok().stdout.split() == figures
+
+
 @pytest.mark.parametrize("scenario", ["children-ignored", "children-reaped"])
 def test_a_crash_is_seen_without_the_childs_status(box, host, scenario):
     box.fault("nvmlInit_v2", "crash")

@@ -100,6 +100,7 @@ def from_small_formats():
     add("expression", "memory.free > memory.used", "integrated or temperature <= 80.5")
     add("ledger", *(path.read_text(encoding="utf-8") for path in STORED.glob("ledger-*")))
     add("protocol", "whichgpu-helper 1 0.1.0", "power processes only=0000:17:00.0,0000:29:00.0\t/root")
+    add("protocol", "changes 0 memory.used 512 0 memory.free 1024\n")
     add("manifests", "*radv*,lvp_icd.json\nlibnvidia-opencl.so.1\n")
     (WORK / "manifests").mkdir()
     (WORK / "manifests/radv_icd.json").touch()

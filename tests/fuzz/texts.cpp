@@ -7,6 +7,7 @@
 #include "fuzz/targets.hpp"
 #include "inventory/inventory.hpp"
 #include "platform/files.hpp"
+#include "probe/changes.hpp"
 #include "probe/protocol.hpp"
 #include "query/settings.hpp"
 #include "query/spelling.hpp"
@@ -95,6 +96,12 @@ void fuzz_options(std::string_view input) {
 
 void fuzz_protocol(std::string_view input) {
     (void)check_greeting(input);
+    const auto& reports = fleet().front().reports;
+    const Report& before = *std::ranges::find(reports, Source::nvml, &Report::source);
+    if (const auto changed = apply_changes(before, input)) {
+        const auto line = write_changes(before, *changed);
+        require(line && apply_changes(before, *line) == changed, "changes arrive as they were sent");
+    }
     const auto request = read_request(input.substr(0, input.find('\n')));
     if (!request) return;
     std::string line = write_request(*request);
