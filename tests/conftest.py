@@ -1,10 +1,24 @@
 import itertools
 
 import pytest
-from support import Machine
+from support import Machine, wine
+from support.other_systems import reason_to_skip
+from support.programs import IS_WINDOWS
 
 # These need a real GPU or Slurm, and run only when named: pytest tests/hardware
 collect_ignore = ["hardware", "slurm"]
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if reason := reason_to_skip(f"{item.path.name}::{item.name}"):
+            item.add_marker(pytest.mark.skip(reason=reason))
+
+
+@pytest.fixture(scope="session", autouse=IS_WINDOWS)
+def windows():
+    with wine.running():
+        yield
 
 
 @pytest.fixture

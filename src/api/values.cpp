@@ -3,9 +3,8 @@
 #include <algorithm>
 
 #include "api/boundary.hpp"
-#include "caller/current.hpp"
+#include "caller/own_memory.hpp"
 #include "inventory/answer.hpp"
-#include "inventory/memory.hpp"
 #include "query/find.hpp"
 
 namespace wg::api {
@@ -75,11 +74,9 @@ int whichgpu_machine_memory(whichgpu_machine* machine, const char* device, int64
         const auto gpu = find_device(opened, device_or_default(device), question);
         if (!gpu) return fail(gpu);
         const Inventory& inventory = opened.inventory();
-        const bool has_context = !inventory.replayed && holds_context(**gpu);
-        return put_sizes(
-            inventory, *gpu,
-            {{available_memory(**gpu, inventory.host, opened.snapshot(), has_context), available},
-             {answer(inventory, *gpu, Key::memory_total), total}});
+        return put_sizes(inventory, *gpu,
+                         {{available_to_caller(**gpu, inventory.host, opened.snapshot()), available},
+                          {answer(inventory, *gpu, Key::memory_total), total}});
     });
 }
 

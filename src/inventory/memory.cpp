@@ -66,6 +66,9 @@ std::optional<Room> room_on(const Device& device, const Facts& host) {
     if (facts.boolean(Key::integrated) == true && shared) {
         std::optional<std::int64_t> pool = host.integer(Key::host_memory_available);
         if (pool) pool = std::min(*pool, *shared - facts.integer(Key::memory_shared_used).value_or(0));
+        // What Windows' budget has beyond the host's share is the firmware's carve-out.
+        if (const auto budget = budget_from_windows(device); budget && pool)
+            pool = std::min(*budget, std::max(*pool, *budget - *shared));
         if (is_exact(facts, Key::memory_total)) pool = std::max(pool, free);
         if (!pool) return std::nullopt;
         return Room{*pool, Quality::estimate};
@@ -129,6 +132,12 @@ Fact best_of_partitions(const Device& device) {
 }
 
 }  // namespace
+
+std::optional<std::int64_t> budget_from_windows(const Device& device) {
+    const Fact* budget = device.facts.find(Key::memory_budget);
+    if (!budget || budget->source != info(Source::dxgi).name) return std::nullopt;
+    return device.facts.integer(Key::memory_budget);
+}
 
 bool hides_its_use(const Device& device) {
     const Fact* free = device.facts.find(Key::memory_free);

@@ -99,6 +99,37 @@ Gathering& place_of_device(std::vector<Gathering>& all, const Facts& view) {
     return same ? *same : all.emplace_back();
 }
 
+// Windows tells an adapter's address without the PCI domain, so its LUID counts for more.
+Gathering& place_of_adapter(std::vector<Gathering>& all, const Facts& view) {
+    Gathering* same =
+        find_among(all, [&](const Facts& known) { return agree_on(Key::luid, known, view) == true; });
+    if (!same) {
+        same = find_among(all, [&](const Facts& known) {
+            return !known.knows(Key::luid) && agree_on(Key::pci, known, view) == true;
+        });
+    }
+    return same ? *same : all.emplace_back();
+}
+
+// An API that knows an adapter only by its LUID could not be joined with one that knows only its address.
+void lend_addresses(std::vector<Report>& reports) {
+    TextMap addresses;
+    for (const Report& report : reports) {
+        for (const auto& [facts, processes] : report.devices) {
+            if (!facts.knows(Key::luid) || !facts.knows(Key::pci)) continue;
+            std::string& address = addresses[std::string(facts.text(Key::luid))];
+            if (address.empty() || report.source != Source::dxgi) address = facts.text(Key::pci);
+        }
+    }
+    for (Report& report : reports) {
+        for (auto& [facts, processes] : report.devices) {
+            const auto address = lookup(addresses, facts.text(Key::luid));
+            if (address && !facts.knows(Key::pci))
+                facts.set(Key::pci, std::string(*address), Quality::estimate, "that of the same LUID");
+        }
+    }
+}
+
 Gathering& place_of_partition(std::vector<Gathering>& all, const Facts& view, const Report& report) {
     Observation parent;
     for (const Key key : {Key::pci, Key::vendor, Key::kind}) {
@@ -128,6 +159,7 @@ bool is_same_device(const Facts& one, const Facts& other) {
 }
 
 std::vector<Device> merge_devices(std::vector<Report> reports) {
+    lend_addresses(reports);
     mark_partition_views(reports);
     number_vulkan_devices(reports);
     // In the sources' order, so that the result does not depend on which answered first.
@@ -137,14 +169,21 @@ std::vector<Device> merge_devices(std::vector<Report> reports) {
         if (report.source != Source::opencl) ordered.push_back(&report);
     }
     for (const Report& report : opencl) ordered.push_back(&report);
-    std::stable_sort(ordered.begin(), ordered.end(), [](auto* a, auto* b) { return a->source < b->source; });
+    // DXGI comes last, when the others have tied LUIDs to UUIDs and addresses.
+    std::ranges::stable_sort(ordered, {}, [](const Report* report) {
+        return std::pair(report->source == Source::dxgi, report->source);
+    });
 
     std::vector<Gathering> all;
     for (const Report* report : ordered) {
         for (const Observation& view : report->devices) {
-            const bool is_partition = view.facts.knows(Key::partition);
-            (is_partition ? place_of_partition(all, view.facts, *report) : place_of_device(all, view.facts))
-                .add(view, *report);
+            if (view.facts.knows(Key::partition)) {
+                place_of_partition(all, view.facts, *report).add(view, *report);
+            } else if (report->source == Source::dxgi) {
+                place_of_adapter(all, view.facts).add(view, *report);
+            } else {
+                place_of_device(all, view.facts).add(view, *report);
+            }
         }
     }
     std::vector<Device> devices;

@@ -5,6 +5,7 @@
 #include "caller/current.hpp"
 #include "caller/gomp.hpp"
 #include "caller/own_cuda.hpp"
+#include "caller/own_memory.hpp"
 #include "inventory/memory.hpp"
 #include "query/find.hpp"
 
@@ -120,7 +121,7 @@ Result<Place> choose(Machine& machine, const Runtime& runtime, std::string_view 
 }
 
 Fact available_to_caller(const Machine& machine, const Device& device) {
-    return available_memory(device, machine.inventory().host, machine.snapshot(), holds_context(device));
+    return available_to_caller(device, machine.inventory().host, machine.snapshot());
 }
 
 }  // namespace wg::offload

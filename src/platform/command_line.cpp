@@ -27,4 +27,19 @@ std::string join_command_line(const std::vector<std::string>& words) {
     return join(parts, " ");
 }
 
+Result<std::string> join_batch_line(const std::vector<std::string>& words) {
+    std::vector<std::string> parts;
+    for (const std::string& word : words) {
+        if (word.find_first_of("\"%\r\n") != std::string::npos) {
+            return fail(Failure::invalid, "cmd would act on the quote, percent sign or line end in '{}'",
+                        printable(word));
+        }
+        // A script that hands it on to a program must not have its last quote escaped.
+        const std::size_t backslashes = word.size() - (word.find_last_not_of('\\') + 1);
+        const bool is_plain = !word.empty() && word.find_first_of(" \t&|<>^(),;=!") == std::string::npos;
+        parts.push_back(is_plain ? word : wg::format(R"("{}{}")", word, std::string(backslashes, '\\')));
+    }
+    return join(parts, " ");
+}
+
 }  // namespace wg::platform

@@ -45,6 +45,12 @@ private:
         };
         if (!any_gpu([](const Device& gpu) { return gpu.vendor() == "nvidia"; })) add(Source::nvml);
         add(Source::dxgi);
+        // Where DXGI and NVML have no address in common, only CUDA knows a card by both their names.
+        const auto lacks_nvml = [](const Device& gpu) {
+            return gpu.vendor() == "nvidia" && gpu.seen_by.has(Source::dxgi) &&
+                   !gpu.seen_by.has(Source::nvml);
+        };
+        if (any_gpu(lacks_nvml)) add(Source::cuda);
         const bool is_wsl = std::any_of(snapshot_.reports.begin(), snapshot_.reports.end(),
                                         [](const Report& report) { return report.evidence.contains("wsl"); });
         const bool found_none = next_.empty() && !any_gpu([](const Device&) { return true; });

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from .programs import BUILD, LIBRARY, ROOT, run
+from .programs import BUILD, IS_WINDOWS, LAUNCHER, LIBRARY, ROOT, SUFFIX, run
 
 INCLUDE = ROOT / "include"
 STRICT = ("-Wall", "-Wextra", "-Werror")
@@ -38,6 +38,8 @@ def need(program):
 
 
 def need_offloading():
+    if LAUNCHER:
+        pytest.skip("the cross compilers cannot offload")
     need("gcc")
     if "nvptx" not in run("gcc", "-v").stderr or not list(Path("/usr/bin").glob("*accel-nvptx-none-gcc*")):
         pytest.skip("GCC's offloading to NVIDIA GPUs is not installed: see the package gcc-offload-nvptx")
@@ -46,6 +48,8 @@ def need_offloading():
 @functools.cache
 def build(compiler, *arguments):
     """The path of the program, which is built once."""
+    if LAUNCHER:
+        compiler = f"x86_64-w64-mingw32-{compiler}-posix" if IS_WINDOWS else f"aarch64-linux-gnu-{compiler}"
     need(compiler)
     folder = Path(tempfile.mkdtemp(dir=_outputs.name))
     # nvcc takes only the one spelling, and flang only the other.
@@ -53,5 +57,7 @@ def build(compiler, *arguments):
     if "flang" in compiler:
         rpath = [f"-Wl,-rpath,{LIBRARY.parent}"]
     linking = (f"-L{LIBRARY.parent}", "-lwhichgpu", *rpath, *_sanitizer_flags())
+    if IS_WINDOWS:
+        linking = (BUILD / "lib/whichgpu.lib", "-static")
     run(compiler, f"-I{INCLUDE}", *arguments, *linking, "-o", "program", cwd=folder, timeout=300).ok()
-    return folder / "program"
+    return folder / f"program{SUFFIX}"

@@ -5,6 +5,7 @@ import copy
 import functools
 import json
 import os
+import shlex
 import shutil
 import signal
 import subprocess
@@ -13,9 +14,9 @@ from collections import namedtuple
 
 import pytest
 
-from . import sysroot
+from . import sysroot, wine
 from .cards import GiB, gpu, opencl_platform
-from .programs import BUILD, COMMAND, LAUNCHER, run
+from .programs import BUILD, COMMAND, HELPER, IS_EMULATED, IS_WINDOWS, LAUNCHER, launched, run
 
 Call = namedtuple("Call", "pid driver function gpu")
 
@@ -40,6 +41,9 @@ def _completed(device, place):
     device.setdefault("pci", f"0000:{0x17 + 0x12 * place & 0xFF:02x}:00.0")
     device.setdefault("uuid", _uuid("GPU", str(place)))
     device.setdefault("minor", place)
+    # A card that can be divided runs under a driver for compute alone, which DXGI does not see.
+    if IS_WINDOWS and device.get("driver") and "mig" not in device:
+        device.setdefault("luid", f"{0xA0 + place:02x}c1000000000000")
     for slot, instance in enumerate(device.get("mig") or []):
         if instance:
             instance.setdefault("name", f"{device['name']} MIG {instance['profile']}")
@@ -88,9 +92,25 @@ class Machine:
             "WHICHGPU_SYSROOT": str(self.sysroot),
         }
         self._processes = []
+        self._fakes = []
+        self._prepare_other_system()
         self.set_host_memory(total=256 * GiB, available=200 * GiB)
         self._install_nvidia({"nvml": nvml, "cuda": cuda}, opencl, sysfs)
         self.save()
+
+    def _prepare_other_system(self):
+        if LAUNCHER:
+            self.use_fake("vulkan-loader")
+        if IS_WINDOWS:
+            self.env |= wine.ENVIRONMENT
+            self.use_fake("dxgi")
+            self.use_fake("gdi")
+        if IS_EMULATED:
+            # An emulated program cannot start another by itself.
+            helper = self.folder / "emulated-helper"
+            helper.write_text(f'#!/bin/sh\nexec {shlex.join(launched([HELPER]))} "$@"\n', encoding="utf-8")
+            helper.chmod(0o755)
+            self.env["WHICHGPU_HELPER"] = str(helper)
 
     def _install_nvidia(self, libraries, opencl, sysfs):
         driven = [device for device in self.gpus if device.get("driver") == "nvidia"]
@@ -103,6 +123,8 @@ class Machine:
             self.add_icd(
                 "nvidia", opencl_platform("NVIDIA CUDA", driven, "NVIDIA Corporation", "OpenCL 3.0 CUDA")
             )
+        if IS_WINDOWS:
+            return
         if sysfs:
             for device in self.gpus:
                 sysroot.write_pci_device(self.sysroot, device)
@@ -126,6 +148,8 @@ class Machine:
 
     def write(self, files):
         """Adds files to the tree: write({"sys/fs/cgroup/memory.max": 1024})."""
+        if any(not name.startswith(("sys/fs/cgroup", "proc/self", "proc/sys")) for name in files):
+            sysroot.need_linux()
         sysroot.write_files(self.sysroot, files)
 
     def use_fake(self, name):
@@ -133,6 +157,7 @@ class Machine:
         folder = BUILD / "fakes" / name
         assert folder.is_dir(), f"{folder} is missing: build the target `fakes`"
         self.env["LD_LIBRARY_PATH"] += f":{folder}"
+        self._fakes.append(folder)
 
     def add_icd(self, name, *platforms, icd2=False):
         """Installs an OpenCL driver of its own, which faults and the log know as `name`."""
@@ -154,6 +179,8 @@ class Machine:
 
     def environment(self, changes=None):
         """A change to None removes the variable."""
+        if IS_WINDOWS:
+            wine.install(self._fakes, self.folder)
         return {name: str(value) for name, value in (self.env | (changes or {})).items() if value is not None}
 
     def execute(self, *command, env=None, **options):
@@ -161,7 +188,7 @@ class Machine:
 
     def run(self, *arguments, **options):
         """Runs whichgpu."""
-        return self.execute(*LAUNCHER, COMMAND, *arguments, **options)
+        return self.execute(COMMAND, *arguments, **options)
 
     def get(self, *arguments, **options):
         """What a successful `whichgpu get` prints."""
@@ -171,7 +198,7 @@ class Machine:
         """Starts a program with pipes for its streams. It and its children are killed when the test ends."""
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         process = subprocess.Popen(
-            [str(word) for word in command],
+            launched(command),
             env=self.environment(env),
             encoding="utf-8",
             start_new_session=True,

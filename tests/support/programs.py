@@ -10,10 +10,27 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 SAMPLES = ROOT.parent / "shared" / "samples"
 BUILD = Path(os.environ.get("WHICHGPU_BUILD", ROOT / "build" / "dev")).resolve()
-LIBRARY = BUILD / "lib" / "libwhichgpu.so"
+IS_WINDOWS = (BUILD / "bin/whichgpu.exe").exists()
+SUFFIX = ".exe" if IS_WINDOWS else ""
+COMMAND = BUILD / f"bin/whichgpu{SUFFIX}"
+HELPER = BUILD / f"bin/whichgpu-helper{SUFFIX}"
+LIBRARY = BUILD / ("bin/whichgpu.dll" if IS_WINDOWS else "lib/libwhichgpu.so")
 # What starts a program built for another system, such as "wine" or "qemu-aarch64 -L /usr/aarch64-linux-gnu".
-LAUNCHER = shlex.split(os.environ.get("WHICHGPU_LAUNCHER", ""))
-COMMAND = next((BUILD / "bin").glob("whichgpu.exe"), BUILD / "bin" / "whichgpu")
+LAUNCHER = shlex.split(os.environ.get("WHICHGPU_LAUNCHER", "wine" if IS_WINDOWS else ""))
+IS_EMULATED = bool(LAUNCHER) and not IS_WINDOWS
+
+
+def _system_of(program):
+    """The bytes that tell a Windows program from a Linux one, and one processor's from another's."""
+    with open(program, "rb") as file:
+        start = file.read(20)
+    return start[:4] + start[18:] if start.startswith(b"\x7fELF") else start[:2]
+
+
+def launched(command):
+    """The command's words, after the launcher if its program was built for another system."""
+    is_foreign = LAUNCHER and Path(command[0]).is_file() and _system_of(command[0]) == _system_of(COMMAND)
+    return [str(word) for word in (*(LAUNCHER if is_foreign else ()), *command)]
 
 
 @dataclass
@@ -38,7 +55,7 @@ class Outcome:
 
 def run(*command, env=None, stdin="", timeout=60, **options):
     done = subprocess.run(
-        [str(word) for word in command],
+        launched(command),
         env=env,
         input=stdin,
         capture_output=True,

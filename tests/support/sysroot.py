@@ -2,7 +2,15 @@
 
 import os
 
+import pytest
+
 from .cards import MiB
+from .programs import IS_WINDOWS
+
+
+def need_linux():
+    if IS_WINDOWS:
+        pytest.skip("Windows has no /sys, /proc or /dev")
 
 
 def write_files(folder, files):
@@ -33,6 +41,7 @@ def write_meminfo(root, total, available, free):
 
 def write_pci_device(root, device):
     """Returns the device's folder. Its "sysfs" field holds further files, by name."""
+    need_linux()
     address = device["pci"]
     folder = root / "sys/devices" / f"pci{address[:7]}" / address
     window = 0x38_0000_0000

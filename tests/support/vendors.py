@@ -8,7 +8,7 @@ import pytest
 
 from . import sysroot
 from .cards import GiB, MiB
-from .programs import BUILD
+from .programs import BUILD, IS_EMULATED, IS_WINDOWS
 
 KFD = "sys/class/kfd/kfd"
 RADV, AMDVLK, NVIDIA_VULKAN, ANV, DOZEN, NVK = 3, 2, 4, 6, 23, 24
@@ -156,12 +156,14 @@ def install_hip(box, release=7, devices=None):
 
 def install_intel(box, perfmon=True):
     """Gives the cards render nodes that answer the memory queries. Without `perfmon` they hide what is in use."""
+    sysroot.need_linux()
     box.description["perfmon"] = perfmon
     for place, card in enumerate(box.gpus):
         if card.get("driver") in ("i915", "xe"):
             _write_render_node(box, place)
     _need_fake(box, "drm")
-    box.env["LD_PRELOAD"] = str(BUILD / "fakes/drm/libfake-drm.so.1")
+    library = BUILD / "fakes/drm/libfake-drm.so.1"
+    box.env |= {"QEMU_SET_ENV": f"LD_PRELOAD={library}"} if IS_EMULATED else {"LD_PRELOAD": str(library)}
     box.env["ASAN_OPTIONS"] = box.env.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
     box.save()
     return box
@@ -193,8 +195,9 @@ def heap(size, local=True, **budget_and_usage):
 
 def add_vulkan_driver(box, name, driver_id, *devices, folder=None):
     """Installs a driver for the real loader. A device is a card with `heaps`. Returns its manifest."""
-    library = box.icd_folder / f"{name}.so.1"
-    shutil.copyfile(BUILD / "fakes/vulkan/libfake-vulkan.so.1", library)
+    built = BUILD / "fakes/vulkan" / ("fake-vulkan.dll" if IS_WINDOWS else "libfake-vulkan.so.1")
+    library = box.icd_folder / (name + "".join(built.suffixes))
+    shutil.copyfile(built, library)
     manifest = (folder or box.folder / "vulkan") / f"{name}_icd.json"
     content = {"file_format_version": "1.0.0", "ICD": {"library_path": str(library), "api_version": "1.2.0"}}
     sysroot.write_files(manifest.parent, {manifest.name: json.dumps(content)})

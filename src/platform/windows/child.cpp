@@ -24,34 +24,6 @@ bool create_channel(Handle& ours, Handle& theirs) {
     return theirs != nullptr;
 }
 
-// With no console it opens no window, prints nowhere, and survives a Ctrl-C that the caller catches.
-tl::expected<Handle, DWORD> spawn_helper(const std::vector<std::string>& command, EnvironmentChanges changes,
-                                         HANDLE channel, HANDLE job) {
-    SIZE_T size = 0;
-    ::InitializeProcThreadAttributeList(nullptr, 2, 0, &size);
-    std::vector<char> storage(size);
-    STARTUPINFOEXW startup{{.cb = sizeof startup, .dwFlags = STARTF_USESTDHANDLES | STARTF_FORCEOFFFEEDBACK},
-                           reinterpret_cast<LPPROC_THREAD_ATTRIBUTE_LIST>(storage.data())};
-    ::InitializeProcThreadAttributeList(startup.lpAttributeList, 2, 0, &size);
-    const auto give = [&](DWORD_PTR attribute, HANDLE& handle) {
-        return ::UpdateProcThreadAttribute(startup.lpAttributeList, 0, attribute, static_cast<void*>(&handle),
-                                           sizeof handle, nullptr, nullptr) != FALSE;
-    };
-    changes[channel_variable] = std::to_string(::HandleToULong(channel));
-    PROCESS_INFORMATION process{};
-    const bool is_started =
-        give(PROC_THREAD_ATTRIBUTE_HANDLE_LIST, channel) && give(PROC_THREAD_ATTRIBUTE_JOB_LIST, job) &&
-        ::CreateProcessW(native_path(command.front()).c_str(), widen(join_command_line(command)).data(),
-                         nullptr, nullptr, TRUE,
-                         DETACHED_PROCESS | CREATE_UNICODE_ENVIRONMENT | EXTENDED_STARTUPINFO_PRESENT,
-                         environment_block(changes).data(), nullptr, &startup.StartupInfo, &process);
-    const DWORD error = ::GetLastError();
-    ::DeleteProcThreadAttributeList(startup.lpAttributeList);
-    if (!is_started) return tl::unexpected(error);
-    ::CloseHandle(process.hThread);
-    return own(process.hProcess);
-}
-
 std::string describe_ending(DWORD status) {
     constexpr DWORD first_exception = 0x80000000;
     if (status < first_exception) return wg::format("exited with status {}", status);
@@ -108,7 +80,10 @@ Result<Child> Child::start(const std::string& program, const std::vector<std::st
 
     std::vector<std::string> command{program};
     command.insert(command.end(), arguments.begin(), arguments.end());
-    auto process = spawn_helper(command, changes, theirs.get(), state->job.get());
+    EnvironmentChanges environment = changes;
+    environment[channel_variable] = std::to_string(::HandleToULong(theirs.get()));
+    auto process =
+        start_in_job(state->job.get(), program, join_command_line(command), environment, theirs.get());
     if (!process) return refused(process.error());
     state->process = std::move(*process);
     return Child(std::move(state));

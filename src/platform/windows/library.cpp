@@ -1,6 +1,5 @@
 #include "platform/library.hpp"
 
-#include <array>
 #include <filesystem>
 
 #include "base/text.hpp"
@@ -15,9 +14,7 @@ std::optional<std::filesystem::path> place_of_library(const std::string& name) {
     std::error_code ignored;
     if (path.has_root_directory()) return std::filesystem::absolute(path, ignored);
     if (path.has_parent_path()) return std::nullopt;
-    std::array<wchar_t, MAX_PATH> system{};
-    ::GetSystemDirectoryW(system.data(), MAX_PATH);
-    return system.data() / path;
+    return widen(system_folder()) / path;
 }
 
 // What it needs comes from its own folder and the system's. A broken file shows no dialog.

@@ -3,7 +3,7 @@
 #include "platform/windows/system.hpp"
 
 // It needs <windows.h> before it.
-#include <cfgmgr32.h>
+#include <setupapi.h>
 
 // Khronos's loaders look in the keys of the devices that are present, and then in a list of their own.
 namespace wg::platform {
@@ -14,9 +14,10 @@ struct KeyCloser {
 };
 using RegistryKey = std::unique_ptr<std::remove_pointer_t<HKEY>, KeyCloser>;
 
-constexpr const wchar_t* device_classes[] = {
-    L"{4d36e968-e325-11ce-bfc1-08002be10318}",  // display adapters
-    L"{5c4c3332-344d-483c-8739-259e934c9cc8}",  // the software components of their drivers
+// Display adapters, and the software components of their drivers.
+constexpr GUID device_classes[] = {
+    {0x4d36e968, 0xe325, 0x11ce, {0xbf, 0xc1, 0x08, 0x00, 0x2b, 0xe1, 0x03, 0x18}},
+    {0x5c4c3332, 0x344d, 0x483c, {0x87, 0x39, 0x25, 0x9e, 0x93, 0x4c, 0x9c, 0xc8}},
 };
 
 // Each ends with a NUL.
@@ -38,40 +39,34 @@ std::vector<std::wstring> texts_of_value(HKEY key, const wchar_t* name) {
     return texts_in(block);
 }
 
-#define WG_CM_FUNCTION(name) manager.function<decltype(::name)>(#name)
+#define WG_SETUP_FUNCTION(name) setup.function<decltype(::name)>(#name)
 
-std::vector<RegistryKey> keys_of_devices(const Library& manager, const wchar_t* device_class) {
-    auto* get_size = WG_CM_FUNCTION(CM_Get_Device_ID_List_SizeW);
-    auto* get_list = WG_CM_FUNCTION(CM_Get_Device_ID_ListW);
-    auto* locate = WG_CM_FUNCTION(CM_Locate_DevNodeW);
-    auto* open = WG_CM_FUNCTION(CM_Open_DevNode_Key);
-    if (!get_size || !get_list || !locate || !open) return {};
-    constexpr ULONG filter = CM_GETIDLIST_FILTER_CLASS | CM_GETIDLIST_FILTER_PRESENT;
-    ULONG size = 0;
-    if (get_size(&size, device_class, filter) != CR_SUCCESS) return {};
-    std::wstring ids(size, L'\0');
-    if (get_list(device_class, ids.data(), size, filter) != CR_SUCCESS) return {};
+std::vector<RegistryKey> keys_of_devices(const Library& setup, const GUID& device_class) {
+    auto* find = WG_SETUP_FUNCTION(SetupDiGetClassDevsW);
+    auto* next = WG_SETUP_FUNCTION(SetupDiEnumDeviceInfo);
+    auto* open = WG_SETUP_FUNCTION(SetupDiOpenDevRegKey);
+    auto* destroy = WG_SETUP_FUNCTION(SetupDiDestroyDeviceInfoList);
+    if (!find || !next || !open || !destroy) return {};
+    HDEVINFO devices = find(&device_class, nullptr, nullptr, DIGCF_PRESENT);
+    if (devices == INVALID_HANDLE_VALUE) return {};
     std::vector<RegistryKey> keys;
-    for (std::wstring& id : texts_in(ids)) {
-        DEVINST device = 0;
-        HKEY key = nullptr;
-        if (locate(&device, id.data(), CM_LOCATE_DEVNODE_NORMAL) == CR_SUCCESS &&
-            open(device, KEY_QUERY_VALUE, 0, RegDisposition_OpenExisting, &key, CM_REGISTRY_SOFTWARE) ==
-                CR_SUCCESS) {
-            keys.emplace_back(key);
-        }
+    SP_DEVINFO_DATA device{.cbSize = sizeof device};
+    for (DWORD index = 0; next(devices, index, &device); ++index) {
+        HKEY key = open(devices, &device, DICS_FLAG_GLOBAL, 0, DIREG_DRV, KEY_QUERY_VALUE);
+        if (key != INVALID_HANDLE_VALUE) keys.emplace_back(key);
     }
+    destroy(devices);
     return keys;
 }
 
-#undef WG_CM_FUNCTION
+#undef WG_SETUP_FUNCTION
 
 void add_drivers_of_devices(std::vector<std::string>& drivers, const wchar_t* value) {
     // Linking to it would make every start of the program pay for it.
-    const auto manager = Library::load({"cfgmgr32.dll"});
-    if (!manager) return;
-    for (const wchar_t* device_class : device_classes) {
-        for (const RegistryKey& key : keys_of_devices(*manager, device_class)) {
+    const auto setup = Library::load({"setupapi.dll"});
+    if (!setup) return;
+    for (const GUID& device_class : device_classes) {
+        for (const RegistryKey& key : keys_of_devices(*setup, device_class)) {
             for (const std::wstring& path : texts_of_value(key.get(), value)) drivers.push_back(narrow(path));
         }
     }

@@ -12,8 +12,6 @@ struct IgnoringCase {
     }
 };
 
-}  // namespace
-
 std::wstring environment_block(const EnvironmentChanges& changes) {
     std::map<std::wstring, std::wstring, IgnoringCase> variables;
     const std::unique_ptr<wchar_t, decltype(&::FreeEnvironmentStringsW)> ours(::GetEnvironmentStringsW(),
@@ -34,13 +32,59 @@ std::wstring environment_block(const EnvironmentChanges& changes) {
     return block + L'\0';
 }
 
+STARTUPINFOW startup_of_command() {
+    return {.dwFlags = STARTF_USESTDHANDLES,
+            .hStdInput = ::GetStdHandle(STD_INPUT_HANDLE),
+            .hStdOutput = ::GetStdHandle(STD_OUTPUT_HANDLE),
+            .hStdError = ::GetStdHandle(STD_ERROR_HANDLE)};
+}
+
+// No streams, and no busy cursor.
+STARTUPINFOW startup_of_helper() { return {.dwFlags = STARTF_USESTDHANDLES | STARTF_FORCEOFFFEEDBACK}; }
+
+}  // namespace
+
 Handle create_job(DWORD limits) {
     Handle job = own(::CreateJobObjectW(nullptr, nullptr));
+    if (job) set_limits(job.get(), limits);
+    return job;
+}
+
+void set_limits(HANDLE job, DWORD limits) {
     JOBOBJECT_EXTENDED_LIMIT_INFORMATION settings{};
     settings.BasicLimitInformation.LimitFlags = limits;
-    if (job)
-        ::SetInformationJobObject(job.get(), JobObjectExtendedLimitInformation, &settings, sizeof settings);
-    return job;
+    ::SetInformationJobObject(job, JobObjectExtendedLimitInformation, &settings, sizeof settings);
+}
+
+tl::expected<Handle, DWORD> start_in_job(HANDLE job, const std::string& program,
+                                         const std::string& command_line, const EnvironmentChanges& changes,
+                                         std::optional<HANDLE> channel) {
+    SIZE_T size = 0;
+    ::InitializeProcThreadAttributeList(nullptr, 2, 0, &size);
+    std::vector<char> storage(size);
+    STARTUPINFOEXW startup{channel ? startup_of_helper() : startup_of_command(),
+                           reinterpret_cast<LPPROC_THREAD_ATTRIBUTE_LIST>(storage.data())};
+    startup.StartupInfo.cb = sizeof startup;
+    ::InitializeProcThreadAttributeList(startup.lpAttributeList, 2, 0, &size);
+    const auto give = [&](DWORD_PTR attribute, HANDLE& handle) {
+        return ::UpdateProcThreadAttribute(startup.lpAttributeList, 0, attribute, static_cast<void*>(&handle),
+                                           sizeof handle, nullptr, nullptr) != FALSE;
+    };
+    const DWORD flags =
+        CREATE_UNICODE_ENVIRONMENT | EXTENDED_STARTUPINFO_PRESENT | (channel ? DETACHED_PROCESS : 0);
+    const std::wstring path = native_path(program);
+    std::wstring line = widen(command_line);
+    std::wstring environment = environment_block(changes);
+    PROCESS_INFORMATION process{};
+    const bool is_started = give(PROC_THREAD_ATTRIBUTE_JOB_LIST, job) &&
+                            (!channel || give(PROC_THREAD_ATTRIBUTE_HANDLE_LIST, *channel)) &&
+                            ::CreateProcessW(path.c_str(), line.data(), nullptr, nullptr, TRUE, flags,
+                                             environment.data(), nullptr, &startup.StartupInfo, &process);
+    const DWORD error = ::GetLastError();
+    ::DeleteProcThreadAttributeList(startup.lpAttributeList);
+    if (!is_started) return tl::unexpected(error);
+    ::CloseHandle(process.hThread);
+    return own(process.hProcess);
 }
 
 }  // namespace wg::platform

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <optional>
 #include <string>
-#include <vector>
 
 #include "platform/child.hpp"
 #include "platform/windows/system.hpp"
@@ -9,10 +9,14 @@
 // What starting any process needs.
 namespace wg::platform {
 
-// This process's environment with `changes`, as CreateProcessW takes it.
-std::wstring environment_block(const EnvironmentChanges& changes);
-
-// A job with these JOB_OBJECT_LIMIT flags. Empty on failure.
+// `limits` are JOB_OBJECT_LIMIT flags. The job is empty on failure.
 Handle create_job(DWORD limits);
+void set_limits(HANDLE job, DWORD limits);
+
+// The process, or the error's number. A command shares our console and streams. A helper, which is one with a
+// `channel`, inherits that alone: it opens no window, prints nowhere, and gets no Ctrl-C.
+tl::expected<Handle, DWORD> start_in_job(HANDLE job, const std::string& program,
+                                         const std::string& command_line, const EnvironmentChanges& changes,
+                                         std::optional<HANDLE> channel);
 
 }  // namespace wg::platform

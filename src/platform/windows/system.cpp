@@ -45,6 +45,14 @@ std::string module_path(HMODULE module) {
     return narrow(path);
 }
 
+std::string system_folder() {
+    std::array<wchar_t, MAX_PATH> path{};
+    ::GetSystemDirectoryW(path.data(), MAX_PATH);
+    return narrow(path.data());
+}
+
+Ticks ticks_of(FILETIME time) { return Ticks(std::int64_t{time.dwHighDateTime} << 32 | time.dwLowDateTime); }
+
 DWORD milliseconds_until(std::chrono::steady_clock::time_point deadline) {
     const auto left =
         std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());

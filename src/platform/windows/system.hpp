@@ -18,7 +18,10 @@ std::wstring native_path(std::string_view path);
 std::string error_text(DWORD error);
 // Of the program, for a null `module`.
 std::string module_path(HMODULE module);
+std::string system_folder();
 
+using Ticks = std::chrono::duration<std::int64_t, std::ratio<1, 10'000'000>>;
+Ticks ticks_of(FILETIME time);
 // For the functions that wait.
 DWORD milliseconds_until(std::chrono::steady_clock::time_point deadline);
 

@@ -71,9 +71,10 @@ public:
 
 std::unique_ptr<Reader> open(const std::string& /*driver*/) { return std::make_unique<DxgiReader>(); }
 
-std::optional<std::int64_t> own_budget(std::string_view luid) {
+std::optional<OwnBudget> own_budget(std::string_view luid) {
     for (const Adapter& adapter : platform::list_adapters().value_or(std::vector<Adapter>())) {
-        if (format_luid(adapter.luid) == luid && adapter.local) return what_is_left(*adapter.local);
+        if (format_luid(adapter.luid) == luid && adapter.local)
+            return OwnBudget{what_is_left(*adapter.local), adapter.local->used > 0};
     }
     return std::nullopt;
 }

@@ -7,7 +7,12 @@ namespace wg::dxgi {
 
 std::unique_ptr<Reader> open(const std::string& driver);
 
-// What is left of this process's budget on the adapter with that LUID. A helper would be told its own.
-std::optional<std::int64_t> own_budget(std::string_view luid);
+struct OwnBudget {
+    std::int64_t left = 0;
+    bool is_in_use = false;
+};
+
+// This process's budget on the adapter with that LUID. A helper would be told its own.
+std::optional<OwnBudget> own_budget(std::string_view luid);
 
 }  // namespace wg::dxgi
