@@ -50,7 +50,7 @@ else()
 endif()
 
 add_library(whichgpu_static STATIC $<TARGET_OBJECTS:whichgpu_api> $<TARGET_OBJECTS:whichgpu_objects>)
-set_target_properties(whichgpu_static PROPERTIES OUTPUT_NAME whichgpu$<$<BOOL:${MSVC}>:-static> EXPORT_NAME static)
+set_target_properties(whichgpu_static PROPERTIES OUTPUT_NAME whichgpu$<$<BOOL:${WIN32}>:-static> EXPORT_NAME static)
 # The C++ runtime is named, since a C or Fortran project's linker does not bring it.
 set(whichgpu_static_needs "")
 if(NOT MSVC)

@@ -1,11 +1,18 @@
 add_subdirectory(fakes)
 
-# A cross build is tested by the scripts in .ci/full.d. It has unit tests if it has their libraries.
+# An emulated program cannot start another by itself, so the tests reach ours through scripts.
+if(CMAKE_CROSSCOMPILING_EMULATOR)
+    list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
+    foreach(program whichgpu whichgpu-helper)
+        file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/emulated/${program}
+             CONTENT "#!/bin/sh\nexec ${emulator} '${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${program}' \"$@\"\n"
+             FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+    endforeach()
+endif()
+
+# The scripts in .ci/full.d test a cross build, from outside.
 if(CMAKE_CROSSCOMPILING)
-    find_package(rapidcheck QUIET)
-    if(NOT rapidcheck_FOUND)
-        return()
-    endif()
+    return()
 endif()
 
 find_package(GTest REQUIRED)

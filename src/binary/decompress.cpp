@@ -64,8 +64,10 @@ constexpr Codec codecs[] = {
 template <Compression method>
 const Result<platform::Library>& library_for() {
     const Codec& codec = codecs[static_cast<std::size_t>(method)];
-    static const auto library =
-        platform::Library::load({platform::is_windows ? codec.windows_name : codec.posix_name});
+    // Windows has none of these, so they are sought beside the program.
+    static const auto library = platform::Library::load(
+        {platform::is_windows ? platform::program_directory().value_or(".") + "\\" + codec.windows_name
+                              : codec.posix_name});
     return library;
 }
 

@@ -2,10 +2,10 @@
 
 import sys
 
-from .programs import COMMAND
+from .programs import COMMAND, IS_WINDOWS
 
 # Prints its mask, and ends when its input does.
-IDLE = ("sh", "-c", 'echo "$CUDA_VISIBLE_DEVICES"; exec cat')
+IDLE = ("idle",) if IS_WINDOWS else ("sh", "-c", 'echo "$CUDA_VISIBLE_DEVICES"; exec cat')
 
 
 def submit(box, *options, command=IDLE, env=None):

@@ -5,7 +5,6 @@ import copy
 import functools
 import json
 import os
-import shlex
 import shutil
 import signal
 import subprocess
@@ -106,11 +105,7 @@ class Machine:
             self.use_fake("dxgi")
             self.use_fake("gdi")
         if IS_EMULATED:
-            # An emulated program cannot start another by itself.
-            helper = self.folder / "emulated-helper"
-            helper.write_text(f'#!/bin/sh\nexec {shlex.join(launched([HELPER]))} "$@"\n', encoding="utf-8")
-            helper.chmod(0o755)
-            self.env["WHICHGPU_HELPER"] = str(helper)
+            self.env["WHICHGPU_HELPER"] = str(HELPER)
 
     def _install_nvidia(self, libraries, opencl, sysfs):
         driven = [device for device in self.gpus if device.get("driver") == "nvidia"]

@@ -12,12 +12,13 @@ SAMPLES = ROOT.parent / "shared" / "samples"
 BUILD = Path(os.environ.get("WHICHGPU_BUILD", ROOT / "build" / "dev")).resolve()
 IS_WINDOWS = (BUILD / "bin/whichgpu.exe").exists()
 SUFFIX = ".exe" if IS_WINDOWS else ""
-COMMAND = BUILD / f"bin/whichgpu{SUFFIX}"
-HELPER = BUILD / f"bin/whichgpu-helper{SUFFIX}"
 LIBRARY = BUILD / ("bin/whichgpu.dll" if IS_WINDOWS else "lib/libwhichgpu.so")
 # What starts a program built for another system, such as "wine" or "qemu-aarch64 -L /usr/aarch64-linux-gnu".
 LAUNCHER = shlex.split(os.environ.get("WHICHGPU_LAUNCHER", "wine" if IS_WINDOWS else ""))
 IS_EMULATED = bool(LAUNCHER) and not IS_WINDOWS
+COMMAND = BUILD / ("emulated" if IS_EMULATED else "bin") / f"whichgpu{SUFFIX}"
+HELPER = COMMAND.with_name(f"whichgpu-helper{SUFFIX}")
+WINDOWS_PYTHON = BUILD / "python/python.exe"
 
 
 def _system_of(program):
@@ -29,7 +30,7 @@ def _system_of(program):
 
 def launched(command):
     """The command's words, after the launcher if its program was built for another system."""
-    is_foreign = LAUNCHER and Path(command[0]).is_file() and _system_of(command[0]) == _system_of(COMMAND)
+    is_foreign = LAUNCHER and Path(command[0]).is_file() and _system_of(command[0]) == _system_of(LIBRARY)
     return [str(word) for word in (*(LAUNCHER if is_foreign else ()), *command)]
 
 

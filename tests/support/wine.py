@@ -16,7 +16,7 @@ SYSTEM = PREFIX / "drive_c/windows/system32"
 ENVIRONMENT = {
     "WINEPREFIX": str(PREFIX),
     "WINEDEBUG": "-all",
-    "WINEPATH": str(BUILD / "bin"),
+    "WINEPATH": f"{BUILD}/bin;{BUILD}/fakes/tools",
     "WINEDLLOVERRIDES": "dxgi,vulkan-1=n;mscoree,mshtml,winemenubuilder.exe,winedbg.exe=",
 }
 # Wine's own libraries, in place of the fakes.

@@ -100,7 +100,9 @@ def test_hip_and_vulkan_join_the_adapter(machine):
 def test_software_and_remote_adapters_are_no_gpus(machine):
     basic = {"name": "Basic Render", "vendor_id": 0x1414, "device_id": 0x8C, "luid": "01" * 8}
     virtual = {"name": "SVGA 3D", "vendor_id": 0x15AD, "device_id": 0x405, "luid": "02" * 8}
-    box = machine(RADEON, RADEON | {"dxgi": {"indirect": True}}, basic | {"dxgi": {"software": True}}, virtual)
+    box = machine(
+        RADEON, RADEON | {"dxgi": {"indirect": True}}, basic | {"dxgi": {"software": True}}, virtual
+    )
     assert [card["kind"] for card in listed(box, "--all")] == ["gpu", "display"]
 
 
@@ -171,7 +173,9 @@ def test_opencl_drivers_come_from_the_registry(machine, registry):
 def test_each_vulkan_driver_of_the_registry_has_a_helper(machine, registry):
     box = machine(RADEON)
     card = box.gpus[0] | {"heaps": [heap(31 * GiB)]}
-    manifests = [add_vulkan_driver(box, name, number, card) for name, number in (("bad", RADV), ("good", AMDVLK))]
+    manifests = [
+        add_vulkan_driver(box, name, number, card) for name, number in (("bad", RADV), ("good", AMDVLK))
+    ]
     registry(r"SOFTWARE\Khronos\Vulkan\Drivers", **{wine.path(each): "dword:0" for each in manifests})
     box.fault("vkCreateInstance", "crash", driver="bad")
     assert steps(box, "plain-user", "whichgpu get vulkan.driver", VK_DRIVER_FILES=None) == "good"
