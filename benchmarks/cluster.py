@@ -19,7 +19,7 @@ from typing import NamedTuple
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 support = importlib.import_module("support")
 
-QUESTIONS = (["list"], ["list", "--json"], ["get", "memory.available"])
+QUESTIONS = (["list"], ["list", "--json"], ["get", "memory.available"], ["pick", "--memory", "40GiB"], ["doctor"], ["metrics"])
 TEMPLATE_NAME = "nodeNNNNN"
 
 
@@ -31,7 +31,7 @@ class Cost(NamedTuple):
 def write_cluster(path: Path, recording: str, hosts: int) -> None:
     with open(path, "w", encoding="utf-8") as stream:
         for number in range(hosts):
-            stream.write(recording.replace(TEMPLATE_NAME, f"node{number:05}"))
+            stream.write(recording.replace(f'"{TEMPLATE_NAME}"', f'"node{number:05}"'))
 
 
 def measure(command: list[str]) -> Cost:

@@ -47,6 +47,9 @@ std::string_view owner_of(std::string_view line) {
     return line.substr(0, line.find('"', line_mark.size() + 1));
 }
 
+// mpirun can put "[1,0]<stdout>:" or "[0] " between a head and its own tail.
+bool may_hold_a_label(std::string_view piece) { return contains(piece, "]<") || contains(piece, "] "); }
+
 }  // namespace
 
 std::string seal(std::string object) {
@@ -89,9 +92,12 @@ void LineMender::add_piece(std::string_view piece, std::string_view rest_of_line
         if (first_sum != last_sum) ends_with_a_tail();
         return;
     }
+    // Most often it was changed by hand, and then keeping it as a head would be costly and of no use.
+    const bool seems_whole = has_body && !may_hold_a_label(piece);
+    if (seems_whole && !ends_with_a_tail()) return deliver(piece.substr(0, body), Sum::unproven);
     // The head's last bytes may have made a mark together with the tail that follows.
     keep_head(rest_of_line.substr(0, piece.size() + line_mark.size()));
-    if (ends_with_a_tail()) return;
+    if (seems_whole || ends_with_a_tail()) return;
     if (has_body) return deliver(piece.substr(0, body), Sum::unproven);
     const std::string_view closed = piece.substr(0, piece.rfind('}') + 1);
     if (Json::accept(closed)) sink_({closed, number_, Sum::missing});

@@ -131,6 +131,7 @@ def test_a_job_sees_just_its_own_gpus(cluster):
         visible = cluster.srun("-w node1 --gres=gpu:2", "get", "uuid").ok().lines
     assert visible == cluster.uuids("node1", 1, 2)
     assert [device["visible"] for device in devices] == [False, True, True, False]
+    assert devices[0]["usable"] != cluster.has_cgroups
     own = [(device["cuda"]["index"], device["memory"]["used"]) for device in devices[1:3]]
     assert own == [(0, 11 * GiB), (1, 12 * GiB)]
 
@@ -160,6 +161,8 @@ def test_with_unlike_cards_a_job_sees_the_one_that_cuda_gives_it(cluster):
     # Slurm means the K40. Without cgroups, CUDA reads that 0 as the fastest card.
     done = cluster.srun("-w node2 --gres=gpu:1", "get", "uuid").ok()
     assert done.lines == cluster.uuids("node2", 0 if cluster.has_cgroups else 1)
+    warning = "warning [device-order]" in cluster.srun("-w node2 --gres=gpu:1", "doctor").stdout
+    assert warning != cluster.has_cgroups
 
 
 @pytest.mark.parametrize("options", ["", "--label", "--unbuffered", "--unbuffered --label"])
