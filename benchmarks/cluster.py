@@ -19,7 +19,14 @@ from typing import NamedTuple
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 support = importlib.import_module("support")
 
-QUESTIONS = (["list"], ["list", "--json"], ["get", "memory.available"], ["pick", "--memory", "40GiB"], ["doctor"], ["metrics"])
+QUESTIONS = (
+    ["list"],
+    ["list", "--json"],
+    ["get", "memory.available"],
+    ["pick", "--memory", "40GiB"],
+    ["doctor"],
+    ["metrics"],
+)
 TEMPLATE_NAME = "nodeNNNNN"
 
 

@@ -47,9 +47,6 @@ std::string_view owner_of(std::string_view line) {
     return line.substr(0, line.find('"', line_mark.size() + 1));
 }
 
-// mpirun can put "[1,0]<stdout>:" or "[0] " between a head and its own tail.
-bool may_hold_a_label(std::string_view piece) { return contains(piece, "]<") || contains(piece, "] "); }
-
 }  // namespace
 
 std::string seal(std::string object) {
@@ -92,8 +89,8 @@ void LineMender::add_piece(std::string_view piece, std::string_view rest_of_line
         if (first_sum != last_sum) ends_with_a_tail();
         return;
     }
-    // Most often it was changed by hand, and then keeping it as a head would be costly and of no use.
-    const bool seems_whole = has_body && !may_hold_a_label(piece);
+    // To keep a head is costly, and a recording whose host was renamed has a wrong sum on every line.
+    const bool seems_whole = has_body && wrong_sums_in_a_row_ > 2;
     if (seems_whole && !ends_with_a_tail()) return deliver(piece.substr(0, body), Sum::unproven);
     // The head's last bytes may have made a mark together with the tail that follows.
     keep_head(rest_of_line.substr(0, piece.size() + line_mark.size()));
@@ -144,6 +141,7 @@ void LineMender::forget_head(std::string_view line) {
 
 void LineMender::deliver(std::string_view body, Sum sum) {
     forget_head(body);
+    wrong_sums_in_a_row_ = sum == Sum::right ? 0 : wrong_sums_in_a_row_ + 1;
     sink_({std::string(body) + '}', number_, sum});
 }
 

@@ -60,6 +60,7 @@ private:
     std::map<std::string, std::string, std::less<>> heads_;  // at most one for each recording
     std::unordered_map<std::uint64_t, Tear> tears_;          // every place in them, by the checksum up to it
     std::size_t number_ = 0;
+    std::size_t wrong_sums_in_a_row_ = 0;
     bool lost_a_head_ = false;
 };
 
