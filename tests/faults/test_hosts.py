@@ -79,6 +79,7 @@ def test_a_query_ends_well_whatever_happens_in_its_middle(box, host, figures, sc
     assert program.communicate(timeout=60)[0].split() == figures
 
 
+@pytest.mark.skipif(is_sanitized(), reason="UBSan needs descriptors of its own")
 def test_a_shortage_of_descriptors_is_an_error_and_no_wrong_answer(box, host, figures):
     assert box.execute(host, "few-descriptors").ok().stdout.split() == figures
 
