@@ -3,7 +3,7 @@
 #include "api/boundary.hpp"
 #include "api/select.hpp"
 #include "base/text.hpp"
-#include "reserve/place.hpp"
+#include "placement/place.hpp"
 #include "select/choose.hpp"
 #include "select/pick.hpp"
 #include "select/rank.hpp"

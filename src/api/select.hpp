@@ -1,6 +1,6 @@
 #pragma once
 
-#include "reserve/place.hpp"
+#include "placement/place.hpp"
 #include "whichgpu/select.h"
 
 struct whichgpu_selection {

@@ -3,9 +3,9 @@
 #include "cli/console.hpp"
 #include "cli/filters.hpp"
 #include "cli/target.hpp"
+#include "placement/place.hpp"
 #include "platform/become.hpp"
 #include "platform/process.hpp"
-#include "reserve/place.hpp"
 
 namespace wg::cli {
 namespace {

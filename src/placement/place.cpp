@@ -1,12 +1,12 @@
-#include "reserve/place.hpp"
+#include "placement/place.hpp"
 
 #include <algorithm>
 #include <thread>
 
 #include "base/text.hpp"
+#include "placement/queue.hpp"
 #include "platform/other_processes.hpp"
 #include "platform/process.hpp"
-#include "reserve/queue.hpp"
 #include "select/choose.hpp"
 #include "select/pick.hpp"
 #include "select/rank.hpp"

@@ -1,4 +1,4 @@
-#include "reserve/queue.hpp"
+#include "placement/queue.hpp"
 
 #include <algorithm>
 
