@@ -48,6 +48,13 @@ def test_the_cpp_runtime_is_hidden(binaries):
         assert not [name for name in exported if name.startswith(("_Z", "__cxa", "_Unwind"))], binary
 
 
+def test_the_archive_hides_its_cpp_runtime_and_needs_no_other():
+    archive = Path(os.environ["WHICHGPU_PREFIX"]) / "lib/libwhichgpu.a"
+    names = run("nm", "--extern-only", "--format=just-symbols", archive).ok().lines
+    assert "whichgpu_memory" in names
+    assert not [name for name in names if name.startswith(("_ZNSt", "_ZSt", "__gxx"))]
+
+
 def test_the_command_runs_on_that_glibc_itself(machine, sysroot):
     command = Path(os.environ["WHICHGPU_PREFIX"]) / "bin/whichgpu"
     old_loader = (next(sysroot.glob("lib64/ld-linux*")), "--library-path", sysroot / "lib64")
