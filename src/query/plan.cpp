@@ -68,6 +68,9 @@ private:
         if (question_.every_source) add_where([&](const SourceInfo& row) { return knows_it(row.source); });
         if (device.is_unusable() || (device.is_suspended() && !question_.may_wake)) return;
         if (needs_nvml_to_be_sure(device) && add(Source::nvml)) return;
+        // Windows has no KFD, so only HIP can tell what its mask means.
+        const bool awaits_mask = question_.needed.has(Key::visible) && !device.facts.knows(Key::visible);
+        if (awaits_mask && device.seen_by.has(Source::dxgi) && knows_it(Source::hip)) add(Source::hip);
         for (const Key key : question_.needed.list()) {
             if (is_settled(device, key)) continue;
             for (const Source source : sources_of(key)) {

@@ -1,14 +1,17 @@
 /* Makes the calls of the C API that its argument names, and prints each status and what came with it. */
 #define _POSIX_C_SOURCE 200809L
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <whichgpu/whichgpu.h>
+
+#ifndef _WIN32
+#include <dlfcn.h>
 #include <sys/wait.h>
 #include <unistd.h>
-#include <whichgpu/whichgpu.h>
+#endif
 
 static void print_memory(const char* device) {
     int64_t available, total;
@@ -92,6 +95,7 @@ static void print_details(void) {
     whichgpu_close(machine);
 }
 
+#ifndef _WIN32
 /* Asks what only CUDA knows, and then starts CUDA in a forked child. */
 static void fork_after_asking(void) {
     int status = whichgpu_get_int("0", "cuda.warp_size", NULL);
@@ -106,6 +110,7 @@ static void fork_after_asking(void) {
     wait(&status);
     printf("cuInit %d\n", WIFEXITED(status) ? WEXITSTATUS(status) : -1);
 }
+#endif
 
 int main(int argc, char** argv) {
     const char* what = argc > 1 ? argv[1] : "";
@@ -115,6 +120,8 @@ int main(int argc, char** argv) {
     if (strcmp(what, "follow") == 0) follow_memory(0);
     if (strcmp(what, "follow-in-process") == 0) follow_memory(WHICHGPU_OPEN_IN_PROCESS);
     if (strcmp(what, "details") == 0) print_details();
+#ifndef _WIN32
     if (strcmp(what, "fork") == 0) fork_after_asking();
+#endif
     return 0;
 }

@@ -6,6 +6,7 @@ import textwrap
 import pytest
 from support import BUILD, COMMAND, ROOT, GiB, MiB, gpu, mig, opencl_cpu, opencl_platform, run
 from support.compilers import is_sanitized, need
+from support.programs import IS_WINDOWS, WINDOWS_PYTHON
 
 pytestmark = pytest.mark.skipif(is_sanitized(), reason="Python cannot load an instrumented library")
 
@@ -34,7 +35,9 @@ def site(tmp_path_factory):
 def python(site):
     def execute(box, code, prelude=PRELUDE, **env):
         program = prelude + textwrap.dedent(code)
-        outcome = box.execute(sys.executable, "-S", "-c", program, env={"PYTHONPATH": site, "PATH": ""} | env)
+        interpreter = (WINDOWS_PYTHON, "-X", "utf8") if IS_WINDOWS else (sys.executable,)
+        path = {} if IS_WINDOWS else {"PATH": ""}
+        outcome = box.execute(*interpreter, "-S", "-c", program, env={"PYTHONPATH": site} | path | env)
         assert (outcome.status, outcome.stderr) == (0, ""), outcome.stderr
         return outcome.lines
 

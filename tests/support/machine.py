@@ -21,6 +21,8 @@ Call = namedtuple("Call", "pid driver function gpu")
 
 # Nothing else is inherited, so no mask, rank or setting of the person who runs the tests gets in.
 _INHERITED = ("PATH", "ASAN_", "UBSAN_", "LSAN_", "TSAN_", "GCOV_", "LLVM_PROFILE", "WINE", "QEMU_")
+# These stand where Linux has /sys, and count as drivers only for a test that names them.
+_PART_OF_WINDOWS = ("dxgi", "gdi")
 _REAL_LIBRARIES = {"nvml": "libnvidia-ml.so.1", "cuda": "libcuda.so.1"}
 
 
@@ -40,9 +42,6 @@ def _completed(device, place):
     device.setdefault("pci", f"0000:{0x17 + 0x12 * place & 0xFF:02x}:00.0")
     device.setdefault("uuid", _uuid("GPU", str(place)))
     device.setdefault("minor", place)
-    # A card that can be divided runs under a driver for compute alone, which DXGI does not see.
-    if IS_WINDOWS and device.get("driver") and "mig" not in device:
-        device.setdefault("luid", f"{0xA0 + place:02x}c1000000000000")
     for slot, instance in enumerate(device.get("mig") or []):
         if instance:
             instance.setdefault("name", f"{device['name']} MIG {instance['profile']}")
@@ -118,7 +117,8 @@ class Machine:
             self.add_icd(
                 "nvidia", opencl_platform("NVIDIA CUDA", driven, "NVIDIA Corporation", "OpenCL 3.0 CUDA")
             )
-        if IS_WINDOWS:
+        if sysfs and IS_WINDOWS:
+            wine.show_to_dxgi(self.gpus)
             return
         if sysfs:
             for device in self.gpus:
@@ -174,9 +174,14 @@ class Machine:
 
     def environment(self, changes=None):
         """A change to None removes the variable."""
-        if IS_WINDOWS:
-            wine.install(self._fakes, self.folder)
-        return {name: str(value) for name, value in (self.env | (changes or {})).items() if value is not None}
+        variables = {
+            name: str(value) for name, value in (self.env | (changes or {})).items() if value is not None
+        }
+        if not IS_WINDOWS:
+            return variables
+        wine.install(self._fakes, self.folder)
+        # Wine keeps Vulkan's variables from its programs, unless they have its prefix.
+        return {f"WINE{name}" if name.startswith("VK_") else name: value for name, value in variables.items()}
 
     def execute(self, *command, env=None, **options):
         return run(*command, env=self.environment(env), **options)
@@ -215,7 +220,7 @@ class Machine:
         return [
             Call(int(pid), name, call, int(place))
             for pid, name, call, place in rows
-            if driver in (None, name)
+            if name == driver or (driver is None and name not in _PART_OF_WINDOWS)
         ]
 
     def called(self, driver=None):

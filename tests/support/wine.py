@@ -9,6 +9,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from . import sysroot
 from .programs import BUILD, run
 
 PREFIX = BUILD / "wine"
@@ -61,6 +62,15 @@ def _link(link, target):
         return
     link.unlink(missing_ok=True)
     link.symlink_to(target)
+
+
+def show_to_dxgi(cards):
+    for place, card in enumerate(cards):
+        if card.get("suspended") or ("luid" not in card and card.get("driver") in (None, "vfio-pci")):
+            sysroot.need_linux()
+        # These run under a driver for compute alone.
+        if "mig" not in card and not (card.get("driver") == "nvidia" and card["integrated"]):
+            card.setdefault("luid", f"{0xA0 + place:02x}c1000000000000")
 
 
 def install(fakes, home):

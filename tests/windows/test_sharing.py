@@ -58,7 +58,7 @@ def test_killing_run_ends_the_command_and_the_reservation(box):
 def test_ps_names_the_holder_of_a_reservation(box):
     hold(box, "--memory", "30GiB")
     [held] = reservations(box)
-    assert held["user"] and held["command"].endswith("whichgpu.exe")
+    assert held["user"] and held["command"] == "idle"
     box.gpus[0]["processes"] = [{"pid": held["pid"], "memory": GiB}]
     box.set_used(0, GiB)
     assert "whichgpu.exe" in box.run("ps", held["pid"]).ok().stdout
@@ -78,6 +78,7 @@ def test_amd_cards_are_masked_by_hips_own_numbers(machine):
 
 
 def test_cmd_takes_the_masks(box):
-    script = box.folder / "masks.cmd"
-    script.write_bytes(b"@for /f \"delims=\" %%L in ('whichgpu pick --env=cmd') do @%%L\r\n@idle\r\n")
-    assert box.execute("wine", "cmd", "/c", wine.path(script)).ok().lines == [box.gpus[0]["uuid"]]
+    (box.folder / "job.cmd").write_bytes(
+        b"@echo off\r\nwhichgpu pick --env=cmd > masks.cmd\r\ncall masks.cmd\r\nidle\r\n"
+    )
+    assert box.execute("wine", "cmd", "/c", "job.cmd", cwd=box.folder).ok().lines == [box.gpus[0]["uuid"]]

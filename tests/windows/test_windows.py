@@ -51,7 +51,7 @@ def test_smoke_each_vendors_card_is_listed_once_with_no_runtime_started(machine)
     box = machine(intel("A770"), gpu("RTX 4090", used=3 * GiB), RADEON)
     rows = box.run().ok().stdout
     assert [rows.count(name) for name in ("A770", "RTX 4090", "R9700")] == [1, 1, 1]
-    assert {call.driver for call in box.calls()} == {"dxgi", "gdi", "nvml"}
+    assert {call.driver for call in box.calls()} == {"nvml"}
     assert [(card["pci"], card["luid"]) for card in listed(box)] == [(g["pci"], g["luid"]) for g in box.gpus]
     assert box.get("memory.used", "4090") == str(3 * GiB)
 
@@ -143,7 +143,7 @@ def test_no_driver_is_taken_from_the_current_folder_the_programs_or_the_path(mac
     seen = box.execute(folder / COMMAND.name, "show", "--json", env=env, cwd=folder).ok()
     assert [status_of(seen, name)["status"] for name in ("nvml", "cuda")] == ["absent", "absent"]
     assert "its path is relative" in seen.stdout
-    assert {call.driver for call in box.calls()} <= {"dxgi", "gdi"}
+    assert box.calls() == []
 
 
 def test_nvml_is_found_where_older_drivers_put_it(machine):

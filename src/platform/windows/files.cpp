@@ -23,7 +23,7 @@ DWORD read_pieces(HANDLE file, const std::function<bool(std::string_view)>& take
     char chunk[16 * KiB];
     DWORD count = 0;
     while (::ReadFile(file, chunk, sizeof chunk, &count, nullptr)) {
-        if (count == 0 && ::GetFileType(file) != FILE_TYPE_PIPE) return 0;
+        if (count == 0) return 0;
         if (!take({chunk, count})) return ERROR_FILE_TOO_LARGE;
     }
     const DWORD error = ::GetLastError();
