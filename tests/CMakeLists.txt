@@ -38,5 +38,5 @@ target_compile_options(whichgpu_api PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-g>)
 
 # Behaviour is tested from outside, by pytest, on machines that the fakes simulate.
 find_program(WHICHGPU_PYTEST NAMES pytest-3 pytest REQUIRED)
-add_test(NAME behaviour COMMAND ${WHICHGPU_PYTEST} -q ${CMAKE_CURRENT_SOURCE_DIR})
+add_test(NAME behaviour COMMAND ${WHICHGPU_PYTEST} -q -n 3 --dist loadfile ${CMAKE_CURRENT_SOURCE_DIR})
 set_tests_properties(behaviour PROPERTIES ENVIRONMENT "WHICHGPU_BUILD=${PROJECT_BINARY_DIR}")

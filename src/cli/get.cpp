@@ -10,7 +10,8 @@ namespace {
 
 // Empty for a key of the host.
 Result<std::vector<const Device*>> devices_to_get(Machine& machine, Key key, const Arguments& arguments) {
-    Question question{.needed = {key}, .all_devices = arguments.has("all")};
+    Question question{
+        .needed = {key}, .all_devices = arguments.has("all"), .with_host = arguments.has("json")};
     if (const auto spelling = arguments.value("DEVICE")) {
         return find_device(machine, *spelling, question).map([](const Device* device) {
             return std::vector{device};

@@ -18,18 +18,28 @@ std::string list_document(const Inventory& inventory, bool all, bool one_line) {
                            {.keys = keys_of_list(all || lists_cpus), .one_line = one_line});
 }
 
+// They take a fifth of the time on one NVIDIA GPU, and more on several, so the table has them on request.
+constexpr Key sensors[] = {Key::utilization, Key::temperature, Key::power};
+
+Inventory for_table(Inventory inventory, const Arguments& arguments) {
+    if (arguments.has("sensors")) return inventory;
+    for (Device* device : with_partitions(inventory.devices)) {
+        for (const Key key : sensors) device->facts.erase(key);
+    }
+    return inventory;
+}
+
 Outcome answer_list(Machine& machine, const Arguments& arguments) {
     const bool all = arguments.has("all");
-    Question question{.needed = {Key::visible, Key::usable, Key::memory_available},
-                      .welcome = keys_of_list(all),
-                      .all_devices = all,
-                      .may_wake = false};
+    Question question{
+        .needed = {Key::visible, Key::usable, Key::memory_available}, .all_devices = all, .may_wake = false};
+    if (arguments.has("json") || arguments.has("sensors")) question.welcome = keys_of_list(all);
     if (arguments.has("json")) question.needed.add(Key::cuda_index);
     if (const auto asked = machine.ask(question); !asked) return fail(asked);
 
     const Inventory& inventory = machine.inventory();
     print(arguments.has("json") ? list_document(inventory, all, false)
-                                : render_list(inventory, all, output_style()));
+                                : render_list(for_table(inventory, arguments), all, output_style()));
     print_caveats(inventory);
     return 0;
 }
@@ -39,13 +49,13 @@ Outcome list_cluster(std::vector<Snapshot>& hosts, const Arguments& arguments) {
     const bool as_json = arguments.has("json");
     ClusterList table;
     for (Snapshot& host : hosts) {
-        const Inventory inventory = build_inventory(std::exchange(host, {}));
+        Inventory inventory = build_inventory(std::exchange(host, {}));
+        print_host_caveats(inventory);
         if (as_json) {
             print(list_document(inventory, all, true));
         } else {
-            table.add(inventory, all);
+            table.add(for_table(std::move(inventory), arguments), all);
         }
-        print_host_caveats(inventory);
     }
     if (!as_json) print(table.render(output_style()));
     return 0;
@@ -57,8 +67,8 @@ Command list_command() {
     return {"list",
             "A row for each GPU, and the host's memory",
             {},
-            {},
-            "whichgpu\nwhichgpu list --all\nwhichgpu --json | jq '.devices[0].memory.available'",
+            {{"sensors", Takes::nothing, "", "Add load, temperature and power to the table"}},
+            "whichgpu\nwhichgpu list --all --sensors\nwhichgpu --json | jq '.devices[0].memory.available'",
             [](const Arguments& arguments) { return with_hosts(arguments, answer_list, list_cluster); }};
 }
 

@@ -62,6 +62,7 @@ Machine::Machine(const Settings& settings)
     for (const char* name : recorded_variables) {
         if (auto value = platform::get_variable(name)) snapshot_.environment[name] = std::move(*value);
     }
+    is_host_stale_ = settings.sources.has(Source::host);
     snapshot_.context_costs = load_context_costs();
     for (const SourceInfo& row : all_sources()) {
         if (!settings.sources.has(row.source))
@@ -81,10 +82,8 @@ Result<> Machine::ask(const Question& question) {
     }
     while (true) {
         Requests next = plan_next(asking, snapshot_, inventory_, asked_, settings_.sources);
-        if (is_host_stale_ && needs_host(asking, inventory_)) {
-            next[Source::host] = {};
-            is_host_stale_ = false;
-        }
+        if (is_host_stale_ && needs_host(asking, inventory_)) next[Source::host] = {};
+        if (next.contains(Source::host)) is_host_stale_ = false;
         if (next.empty()) return {};
         std::vector<Reading> readings;
         for (auto& [source, request] : next) {

@@ -48,8 +48,8 @@ private:
     Settings settings_;
     std::unique_ptr<Prober> prober_;  // none for a replay
     Requests asked_;
-    std::set<Probe> changing_;  // those that have told a figure which changes
-    bool is_host_stale_ = false;
+    std::set<Probe> changing_;    // those that have told a figure which changes
+    bool is_host_stale_ = false;  // or not yet read
     bool wants_available_ = false;
     bool wants_process_names_ = false;
     reserve::Ledger ledger_;

@@ -18,7 +18,7 @@ public:
     }
 
     Requests plan() && {
-        add(Source::host);
+        if (question_.with_host) add(Source::host);
         const auto keys = wanted_.list();
         const bool is_about_host = !keys.empty() && std::all_of(keys.begin(), keys.end(), is_host_key);
         if (is_about_host) return std::move(next_);

@@ -16,6 +16,7 @@ struct Question {
     bool all_devices = false;   // CPU devices and screens as well as GPUs
     bool every_source = false;  // whatever is known already
     bool may_wake = true;       // a suspended GPU, where the answer needs it
+    bool with_host = true;      // though the keys do not need it
     std::string about;          // the id of the one device that matters; empty for all
 };
 

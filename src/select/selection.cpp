@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/bytes.hpp"
 #include "base/text.hpp"
 #include "query/find.hpp"
 #include "select/size.hpp"
@@ -38,7 +39,7 @@ Result<> set_api(Selection& selection, const std::string& text) {
 Result<> set_memory(Selection& selection, const std::string& text) {
     return parse_size(text).map([&](std::int64_t bytes) {
         selection.memory = bytes;
-        selection.memory_as_typed = printable(trim(text));
+        selection.memory_as_typed = parse_unsigned(trim(text)) ? format_bytes(bytes) : printable(trim(text));
     });
 }
 

@@ -49,6 +49,7 @@ def test_unified_memory_follows_what_the_host_can_spare(machine):
     assert (device["pci"], device["integrated"]) == ("000f:01:00.0", True)
     assert 114 * GiB < device["memory"]["available"] < 115 * GiB
     assert device["memory"]["total"] == 122570 * MiB
+    assert int(box.get("memory.available")) == device["memory"]["available"]
 
 
 def test_an_apis_capacity_is_at_least_the_total_and_tells_nothing_of_free(machine):

@@ -21,6 +21,13 @@ def test_the_list_is_aligned_and_shows_units_and_a_bar(box):
     assert "200.0 GiB available of 256.0 GiB" in "\n".join(rest)
 
 
+def test_sensors_are_read_and_shown_on_request(box):
+    assert "°C" not in box.run().ok().stdout
+    assert "nvmlDeviceGetPowerUsage" not in box.called()
+    assert box.run("--sensors").ok().lines[1].split()[-6:-1] == ["0%", "34", "°C", "72", "W"]
+    assert box.run("--json").ok().json["devices"][0]["temperature"] == 34
+
+
 def test_colour_is_only_for_a_terminal_and_not_under_no_color(box):
     assert ESCAPE not in box.run().ok().stdout
     assert ESCAPE in on_terminal(box, columns=120)

@@ -84,10 +84,12 @@ def test_every_mask_is_read_as_the_driver_reads_it():
 
 
 def test_its_recording_gives_the_same_answers(tmp_path):
-    """WHICHGPU_KEEP names a folder that gets both, as tests/recorded holds them."""
+    """WHICHGPU_KEEP names a folder that gets both, for tests/recorded."""
     folder = Path(os.environ.get("WHICHGPU_KEEP", tmp_path))
     recording = folder / "recording.jsonl"
     recording.write_text(whichgpu("record", "--anonymous").ok().stdout, encoding="utf-8")
     live = whichgpu("show", "--json").ok()
     (folder / "live.json").write_text(live.stdout, encoding="utf-8")
-    assert steady_values(whichgpu("show", "--json", "--from", recording).ok()) == steady_values(live)
+    assert steady_values(whichgpu("show", "--json", "--from", recording).ok().json) == steady_values(
+        live.json
+    )

@@ -52,7 +52,7 @@ def steady_values(shown):
     """The devices of `show --json`, less what drifts from one moment to the next on an idle GPU."""
     drifting = ("details", "power", "temperature", "utilization")
     devices = [
-        {key: value for key, value in each.items() if key not in drifting} for each in shown.json["devices"]
+        {key: value for key, value in each.items() if key not in drifting} for each in shown["devices"]
     ]
     for device in devices:
         # The drivers that are being asked hold some KiB meanwhile.

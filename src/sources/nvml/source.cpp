@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "model/cuda_terms.hpp"
 #include "platform/process.hpp"
@@ -133,12 +134,16 @@ private:
         add_mig_instances(gpu, request, report);
     }
 
-    void add_mig_instances(Handle gpu, const Request& request, Report& report) const {
+    void add_mig_instances(Handle gpu, const Request& request, Report& report) {
+        if (undivided_.contains(gpu)) return;
         unsigned mode = 0;
         unsigned pending = 0;
         // After any other answer the slots tell whether it is divided.
         const int code = api_->mig_mode(gpu, &mode, &pending);
-        if (code == not_supported || code == function_missing || (code == success && mode == 0)) return;
+        if (code == not_supported || code == function_missing || (code == success && mode == 0)) {
+            undivided_.insert(gpu);
+            return;
+        }
         const bool is_on = code == success && mode == mig_enabled;
         Facts& parent = report.devices.back().facts;
         const auto instances = read_mig_instances(gpu, parent, request);
@@ -182,6 +187,8 @@ private:
     Report start_;
     Facts versions_;
     std::map<Handle, Facts> identities_;
+    // Asking takes 0.4 ms, and MIG cannot be switched on while we hold the GPU.
+    std::set<Handle> undivided_;
 };
 
 }  // namespace
