@@ -34,8 +34,8 @@ std::string reason_from_sources(const Inventory& inventory, const Device* device
     }
     if (!troubles.empty()) return join(troubles, "; ");
     // What was left out of a pasted report is no news to the person who pasted it.
-    if (!inventory.replayed || silences.empty())
-        silences.insert(silences.end(), absences.begin(), absences.end());
+    const bool is_pasted = inventory.replayed && !inventory.time;
+    if (!is_pasted || silences.empty()) silences.insert(silences.end(), absences.begin(), absences.end());
     return silences.empty() ? "it does not apply to this device" : join(silences, "; ");
 }
 

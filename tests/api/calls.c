@@ -70,7 +70,9 @@ static void follow_memory(unsigned flags) {
         fflush(stdout);
     } while (getchar() != EOF);
     whichgpu_close(machine);
+#ifndef _WIN32
     puts(waitpid(-1, NULL, WNOHANG) == -1 && errno == ECHILD ? "no child" : "a child is left");
+#endif
 }
 
 static void print_details(void) {

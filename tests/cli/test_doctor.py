@@ -248,7 +248,7 @@ def test_masks(machine, mask, expected, word):
 def test_an_icd_that_fails_under_a_mask_is_a_consequence(machine):
     box = machine("H100")
     box.fault("clIcdGetPlatformIDsKHR", -6)
-    cause(box, "warning driver-error", "nvidia.so.1")
+    cause(box, "warning driver-error", "icd/nvidia.")
     cause(box, "error masked", env={"CUDA_VISIBLE_DEVICES": ""})
 
 

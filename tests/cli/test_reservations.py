@@ -190,7 +190,7 @@ def test_waiting_ends_at_its_limit(box):
     hold(box, "--exclusive")
     refused = box.run("run", "--wait=0.2", "--", "true")
     assert refused.status == 125 and "gave up waiting after 0.2 s" in refused.stderr
-    assert len(list(box.state_folder.iterdir())) == 1
+    assert len(list(box.state_folder.glob("[!.]*"))) == 1
 
 
 @pytest.mark.parametrize(
@@ -218,7 +218,7 @@ def test_an_unusable_state_folder_is_named_and_stops_no_query(box, path):
 
 def test_a_damaged_entry_of_a_live_job_is_named(box):
     job = hold(box, "--memory", "50GiB")
-    [entry] = box.state_folder.iterdir()
+    [entry] = box.state_folder.glob("[!.]*")
     entry.write_text("{nonsense")
     refused = box.run("run", "--wait", "--", "true")
     assert refused.status == 125 and f"{entry} is damaged" in refused.stderr

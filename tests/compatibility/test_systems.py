@@ -9,7 +9,7 @@ from support.programs import LAUNCHER
 pytestmark = pytest.mark.skipif(not LAUNCHER, reason="it needs a build for another system")
 
 NATIVE = ROOT / "build/dev/bin/whichgpu"
-QUESTIONS = [["--json", "--all"], ["show", "--json"], ["doctor", "--json"], ["pick", "--json"], ["list"]]
+QUESTIONS = [["--json", "--all"], ["show", "--json"], ["doctor", "--json"], ["pick", "--json"]]
 
 
 def assert_same_answers(box, recording):

@@ -6,6 +6,10 @@
 #include <whichgpu/buffer.hpp>
 #include <whichgpu/whichgpu.hpp>
 
+#ifdef _WIN32
+#define setenv(name, value, replace) _putenv_s(name, value)
+#endif
+
 #define EXPECT(...) expect(__VA_ARGS__, #__VA_ARGS__)
 #define THROWS(status, ...) expect(status_of([&] { (void)(__VA_ARGS__); }) == (status), #__VA_ARGS__)
 

@@ -6,6 +6,10 @@ Those that need /sys skip by themselves.
 from .programs import IS_EMULATED, IS_WINDOWS
 
 IN_ANY_CROSS_BUILD = {
+    "it needs Vulkan's real loader": [
+        "test_vulkan.py::test_inside_the_caller",
+        "test_vulkan.py::test_lavapipe",
+    ],
     "a cross build has no debugging information for abidiff": [
         "test_baseline.py::test_programs_built_against",
         "test_baseline.py::test_abidiff",
@@ -15,7 +19,12 @@ IN_ANY_CROSS_BUILD = {
 UNDER_WINE = {
     "Windows has no /sys, /proc or /dev": [
         "test_real_machines.py::",
+        "test_devices.py::test_a_card_that_the_container_was_not_given",
         "test_metrics.py::test_a_source_in_trouble",
+        "test_devices.py::test_a_question_starts_only_the_drivers",
+        "test_devices.py::test_a_question_about_one_gpu_touches_no_other",
+        "test_doctor.py::test_the_kernel_driver_is_the_cause",
+        "test_doctor.py::test_a_lost_gpu_is_told_from_its_neighbour",
     ],
     "it needs POSIX signals, locks, links, pipes or modes": [
         "test_run.py::test_the_command_is_the_process",
@@ -30,22 +39,43 @@ UNDER_WINE = {
         "test_reservations.py::test_a_lock_that_is_never_released",
         "test_baseline.py::test_a_reservation_by_an_earlier_release",
         "test_watch.py::test_ctrl_z",
+        "test_c_api.py::test_a_child_forked",
+        "test_c_api.py::test_a_refresh_starts_no_driver_and_closing",
         "test_check.py::test_a_package_that_dropped_a_card",
         "test_check.py::test_a_bad_file_is_an_error",
         "test_metrics.py::test_output_replaces_the_file",
         "test_metrics.py::test_output_that_cannot_be_replaced",
+    ],
+    "it is about Linux's shared libraries; tests/windows has the DLL's": [
+        "test_c_api.py::test_only_our_own_symbols",
+        "test_baseline.py::test_nothing_is_removed_or_changed[c-names",
+        "test_doctor.py::test_the_toolkits_stub",
+        "test_doctor.py::test_a_compatibility_library",
+        "test_doctor.py::test_an_upgrade_without_a_reboot",
+        "test_vulkan.py::test_drivers_are_found_by_the_loaders_rules",
+    ],
+    "DXGI shares the fault, or answers in the driver's place": [
+        "test_doctor.py::test_a_driver_that_does_not_start[load-crash",
+        "test_run.py::test_a_driver_that_is_slow",
+        "test_c_api.py::test_what_is_known_is_filled",
+        "test_fortran.py::test_what_is_known_is_filled",
     ],
     "it needs a process's number, and Wine's are not those of Linux": [
         "test_reservations.py::test_an_allocation_redeems",
         "test_ps.py::test_processes_reservations_and_the_queue",
         "test_ps.py::test_a_pid_stands_for",
         "test_pick.py::test_a_refusal_says_why",
+        "test_reservations.py::test_a_reservation_lowers",
+        "test_reservations.py::test_a_large_job_is_not_overtaken",
+        "test_c_api.py::test_a_handle_keeps_no_runtime",
     ],
     "it runs a Linux program with the library or under `run`": [
         "test_reservations.py::test_what_a_child_of_the_job",
         "test_reservations.py::test_a_program_reserves_for_itself",
         "test_ps.py::test_a_command_line_cannot_steer",
         "test_run.py::test_a_real_mpirun",
+        "test_cluster.py::test_recordings_survive_mpirun",
+        "test_doctor.py::test_the_c_api_gives",
         "test_pick.py::test_exports_work_in_their_shell",
         "test_manual.py::test_each_shell_completes",
         "test_manual.py::test_a_command_is_not_offered",
@@ -55,6 +85,7 @@ UNDER_WINE = {
 UNDER_QEMU = {
     "this machine's Python cannot load a library for another processor": [
         "test_python.py::",
+        "test_doctor.py::test_the_c_api_gives",
         "test_reservations.py::test_what_a_child_of_the_job",
         "test_reservations.py::test_a_program_reserves_for_itself",
     ],

@@ -4,6 +4,7 @@ import json
 import struct
 
 from .cards import GiB, gpu
+from .jobs import IDLE
 from .machine import Machine
 from .processes import wait_until
 from .programs import COMMAND, ROOT
@@ -24,9 +25,9 @@ def _documents(box, *arguments):
 def _busy_machine(folder):
     """One job has reserved, and another waits."""
     box = Machine(folder, gpu("H100", used=30 * GiB, processes=[{"pid": 1, "memory": 29 * GiB}]))
-    box.start(COMMAND, "run", "--memory", "8GiB", "--", "cat")
+    box.start(COMMAND, "run", "--memory", "8GiB", "--", *IDLE)
     wait_until(lambda: box.run("ps", "--json").json["devices"][0]["reservations"])
-    box.start(COMMAND, "run", "--memory", "60GiB", "--wait", "--", "cat")
+    box.start(COMMAND, "run", "--memory", "60GiB", "--wait", "--", *IDLE)
     wait_until(lambda: box.run("ps", "--json").json["queue"])
     return box
 

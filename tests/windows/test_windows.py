@@ -97,6 +97,10 @@ def test_hip_and_vulkan_join_the_adapter(machine):
     assert box.get("visible", "0", env={"HIP_VISIBLE_DEVICES": "1"}) == "false"
 
 
+def test_doctor_misses_no_device_file(machine):
+    assert machine(RADEON, intel("A770"), "RTX 4090").run("doctor").status == 0
+
+
 def test_software_and_remote_adapters_are_no_gpus(machine):
     basic = {"name": "Basic Render", "vendor_id": 0x1414, "device_id": 0x8C, "luid": "01" * 8}
     virtual = {"name": "SVGA 3D", "vendor_id": 0x15AD, "device_id": 0x405, "luid": "02" * 8}
