@@ -39,6 +39,8 @@ UNDER_WINE = {
         "test_reservations.py::test_a_lock_that_is_never_released",
         "test_baseline.py::test_a_reservation_by_an_earlier_release",
         "test_watch.py::test_ctrl_z",
+        "test_python.py::test_a_device_leaves_no_process_and_can_be_pickled_and_forked",
+        "test_python.py::test_a_wait_can_time_out_and_be_interrupted",
         "test_c_api.py::test_a_child_forked",
         "test_c_api.py::test_a_refresh_starts_no_driver_and_closing",
         "test_check.py::test_a_package_that_dropped_a_card",
@@ -48,6 +50,7 @@ UNDER_WINE = {
     ],
     "it is about Linux's shared libraries; tests/windows has the DLL's": [
         "test_c_api.py::test_only_our_own_symbols",
+        "test_python.py::test_current_is_the_gpu",
         "test_baseline.py::test_nothing_is_removed_or_changed[c-names",
         "test_doctor.py::test_the_toolkits_stub",
         "test_doctor.py::test_a_compatibility_library",
