@@ -61,6 +61,7 @@ UNDER_WINE = {
         "test_doctor.py::test_a_driver_that_does_not_start[load-crash",
         "test_run.py::test_a_driver_that_is_slow",
         "test_c_api.py::test_what_is_known_is_filled",
+        "test_python.py::test_an_unknown_value_is_none",
         "test_fortran.py::test_what_is_known_is_filled",
     ],
     "it needs a process's number, and Wine's are not those of Linux": [
