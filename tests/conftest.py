@@ -1,7 +1,7 @@
 import itertools
 
 import pytest
-from support import Machine, wine
+from support import BUILD, Machine, run, wine
 from support.other_systems import reason_to_skip
 from support.programs import IS_WINDOWS
 
@@ -34,3 +34,11 @@ def machine(tmp_path):
     yield build
     for each in made:
         each.stop_processes()
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    """A folder for PYTHONPATH, with the Python package laid out as in the wheel."""
+    folder = tmp_path_factory.mktemp("site")
+    run("cmake", "--install", BUILD, "--component", "python", "--prefix", folder).ok()
+    return folder

@@ -2,21 +2,11 @@
 
 import os
 import shutil
-import struct
 import sys
 
 import pytest
 from support import COMMAND, GiB, gpu, run
-from support.toolkit import JIT_SETTINGS, LOAD_TABLE, cuda_tool, fat_binary, toolkit_library
-
-
-def handmade(*architectures, payload=8):
-    """The headers of a fat binary with a cubin for each architecture, for what nvcc 13 no longer builds."""
-    entries = b"".join(
-        struct.pack("<HHIQ12xI32x", 2, 0x101, 64, payload, each) + bytes(min(payload, 8))
-        for each in architectures
-    )
-    return struct.pack("<IHHQ", 0xBA55ED50, 1, 16, (64 + payload) * len(architectures)) + entries
+from support.toolkit import JIT_SETTINGS, LOAD_TABLE, cuda_tool, fat_binary, handmade, toolkit_library
 
 
 def library(path, section):

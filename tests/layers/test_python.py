@@ -4,7 +4,7 @@ import sys
 import textwrap
 
 import pytest
-from support import BUILD, COMMAND, ROOT, GiB, MiB, gpu, mig, opencl_cpu, opencl_platform, run
+from support import COMMAND, ROOT, GiB, MiB, gpu, mig, opencl_cpu, opencl_platform, run
 from support.compilers import is_sanitized, need
 from support.programs import IS_WINDOWS, WINDOWS_PYTHON
 
@@ -22,13 +22,6 @@ def raises(kind, text):
     else:
         raise AssertionError(f"no {kind}")
 """
-
-
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("site")
-    run("cmake", "--install", BUILD, "--component", "python", "--prefix", folder).ok()
-    return folder
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ Those that need /sys skip by themselves.
 from .programs import IS_EMULATED, IS_WINDOWS
 
 IN_ANY_CROSS_BUILD = {
+    "the examples are run by this machine's shell and Python": ["test_readme.py::"],
     "it needs Vulkan's real loader": [
         "test_vulkan.py::test_inside_the_caller",
         "test_vulkan.py::test_lavapipe",

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import struct
 from pathlib import Path
 
 import pytest
@@ -45,6 +46,15 @@ KERNEL_PTX = """
 .address_size 64
 .visible .entry nothing() {{ ret; }}
 """
+
+
+def handmade(*architectures, payload=8):
+    """The headers of a fat binary with a cubin for each architecture, for what nvcc 13 no longer builds."""
+    entries = b"".join(
+        struct.pack("<HHIQ12xI32x", 2, 0x101, 64, payload, each) + bytes(min(payload, 8))
+        for each in architectures
+    )
+    return struct.pack("<IHHQ", 0xBA55ED50, 1, 16, (64 + payload) * len(architectures)) + entries
 
 
 def fat_binary(folder, *targets, options=()):
