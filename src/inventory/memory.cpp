@@ -119,11 +119,12 @@ std::optional<std::string> why_closed_to_newcomers(const Device& device) {
     return std::nullopt;
 }
 
-// A process runs on one partition.
+// A process runs on one partition, and not on one that its mask hides.
 Fact best_of_partitions(const Device& device) {
     Fact best{Key::memory_available, Quality::exact, std::nullopt,
               "it is divided, and its partitions' memory is unknown"};
     for (const Device& partition : device.partitions) {
+        if (partition.is_hidden() && !device.is_hidden()) continue;
         const Fact* fact = partition.facts.find(Key::memory_available);
         if (fact && fact->value > best.value)
             best = {fact->key, fact->quality, fact->value, "on its best partition"};

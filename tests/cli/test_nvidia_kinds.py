@@ -45,6 +45,11 @@ def test_a_mask_names_an_instance_by_its_uuid(divided):
     ]
 
 
+def test_a_divided_gpu_does_not_offer_the_memory_of_a_hidden_instance(divided):
+    mask = {"CUDA_VISIBLE_DEVICES": instance_ids(divided)[0]}
+    assert divided.get("memory.available", env=mask) == divided.get("memory.available", "0.0")
+
+
 def test_a_container_with_one_instance_need_not_read_its_parent(machine):
     # The fake OpenCL driver knows no MIG, and would tell the whole card's size.
     box = machine(gpu("A100", mig=[None, mig("2g.20gb")], mig_parent_denied=True), opencl=False)
