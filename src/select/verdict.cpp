@@ -133,6 +133,15 @@ private:
         const std::int64_t used = device_.facts.integer(Key::memory_used).value_or(0);
         if (own_.empty() && used > std::max(GiB, device_.facts.integer(Key::memory_total).value_or(0) / 10))
             return Objection{Fit::not_now, format_bytes(used) + " of it is in use"};
+        if (device_.facts.knows(Key::memory_used) || device_.processes) return std::nullopt;
+        // Where no driver ever tells of use, the reservations decide. One in trouble may have had to tell.
+        for (const SourceOutcome& outcome : inventory_.sources) {
+            if (is_trouble(outcome.status) &&
+                std::ranges::count(sources_of(Key::memory_used), outcome.source) > 0 &&
+                serves(outcome.source, device_.vendor()))
+                return Objection{Fit::cannot_tell,
+                                 "whether it is in use is unknown: " + wg::describe(outcome)};
+        }
         return std::nullopt;
     }
 

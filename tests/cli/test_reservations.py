@@ -143,6 +143,14 @@ def test_exclusive_takes_a_whole_gpu_that_nobody_uses(machine):
     assert not can_run(box, "--name", "t4")
 
 
+def test_a_gpu_is_not_taken_for_unused_because_its_driver_failed(machine):
+    box = machine(gpu("H100", used=70 * GiB))
+    box.fault("nvmlInit*", 999)
+    assert not can_run(box, "--exclusive")
+    picked = box.run("pick", "--exclusive")
+    assert picked.status == 3 and "whether it is in use is unknown" in picked.stderr
+
+
 def test_a_gpu_in_exclusive_compute_mode_gets_one_job(machine):
     box = machine(gpu("H100", compute_mode=3))
     hold(box)
