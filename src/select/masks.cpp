@@ -41,7 +41,8 @@ private:
     // Among the GPUs that CUDA can open, in PCI order.
     [[nodiscard]] std::ptrdiff_t place_on_bus(const Device& gpu) const {
         return std::ranges::count_if(devices_, [&](const Device& other) {
-            const bool is_driven = other.seen_by.has(Source::nvml) || other.seen_by.has(Source::cuda);
+            const bool is_driven = other.seen_by.has(Source::nvml) || other.seen_by.has(Source::cuda) ||
+                                   other.facts.text(Key::driver) == "nvidia";
             return is_driven && !other.is_unusable() &&
                    other.facts.integer(Key::index) < gpu.facts.integer(Key::index);
         });

@@ -93,6 +93,12 @@ def test_masks_hold_uuids_or_numbers_and_stay_inside_the_inherited_one(machine):
     assert box.run("run", "--", "true", env={"CUDA_VISIBLE_DEVICES": ""}).status == 125
 
 
+def test_numbers_count_the_gpus_that_only_the_kernel_has_listed(machine):
+    box = machine("H100", "H100")
+    inside = environment_under(box, "--numbers", "--name", "1", WHICHGPU_SOURCES="sysfs")
+    assert inside["CUDA_VISIBLE_DEVICES"] == "1"
+
+
 @pytest.mark.parametrize(
     ("named", "options", "name"), [("1", [], "T4"), ("t4", [], "T4"), ("t4", ["--name", "a10"], "A10")]
 )

@@ -20,6 +20,7 @@ IN_ANY_CROSS_BUILD = {
 UNDER_WINE = {
     "Windows has no /sys, /proc or /dev": [
         "test_real_machines.py::",
+        "test_run.py::test_numbers_count_the_gpus",
         "test_devices.py::test_a_card_that_the_container_was_not_given",
         "test_metrics.py::test_a_source_in_trouble",
         "test_devices.py::test_a_question_starts_only_the_drivers",
