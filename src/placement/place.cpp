@@ -110,12 +110,15 @@ private:
     // Each rank that takes a GPU changes what the next one sees, so the first one's list holds for all. Ranks
     // that may wait are dealt over busy GPUs too, or all would queue for the one that is free.
     void deal_to_rank(std::vector<Verdict>& verdicts, const Ledger& ledger) {
-        const std::vector<std::string> possible = spread_over(selection_, verdicts, Fit::not_now);
-        entry_.launch =
-            join({entry_.holder.user, rank_->launch, describe(selection_), join(possible, ",")}, " ");
+        std::vector<std::string> possible = spread_over(selection_, verdicts, Fit::not_now);
         entry_.spread = selection_.wait ? possible : spread_over(selection_, verdicts, Fit::yes);
+        // An order such as that of the most memory differs from rank to rank.
+        std::ranges::sort(possible);
+        entry_.launch = join({entry_.holder.user, rank_->launch, describe(selection_),
+                              selection_.wait ? "waits" : "", join(possible, ",")},
+                             " ");
         for (const Job& job : ledger.jobs) {
-            if (!selection_.wait && job.entry.launch == entry_.launch) entry_.spread = job.entry.spread;
+            if (job.entry.launch == entry_.launch) entry_.spread = job.entry.spread;
         }
         keep_share_of_rank(verdicts, entry_.spread, static_cast<std::size_t>(rank_->rank), selection_.count);
     }

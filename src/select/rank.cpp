@@ -1,7 +1,9 @@
 #include "select/rank.hpp"
 
 #include "base/text.hpp"
+#include "platform/other_processes.hpp"
 #include "platform/process.hpp"
+#include "reserve/processes.hpp"
 
 namespace wg::selecting {
 namespace {
@@ -22,13 +24,21 @@ constexpr Launcher launchers[] = {
     {"SLURM_LOCALID", ""},
 };
 
-constexpr const char* launch_names[] = {"TORCHELASTIC_RUN_ID", "PMIX_NAMESPACE", "PALS_APID",
-                                        "FLUX_JOB_ID",         "SLURM_JOB_ID",   "SLURM_STEP_ID"};
+constexpr const char* launch_names[] = {"TORCHELASTIC_RUN_ID", "MASTER_PORT",  "PMIX_NAMESPACE", "PALS_APID",
+                                        "FLUX_JOB_ID",         "SLURM_JOB_ID", "SLURM_STEP_ID"};
 
 std::optional<int> as_rank(std::string_view text) {
     constexpr std::uint64_t most_ranks = 1'000'000;
     const auto number = parse_unsigned(text);
     return number && *number <= most_ranks ? std::optional(static_cast<int>(*number)) : std::nullopt;
+}
+
+// MPICH sets no variable that names a launch, but starts its ranks on a host from one process.
+std::string hydra_proxy() {
+    for (const std::int64_t pid : reserve::lineage_of(platform::process_id())) {
+        if (platform::process_names(pid, "").program == "hydra_pmi_proxy") return wg::format(" {}", pid);
+    }
+    return "";
 }
 
 }  // namespace
@@ -42,6 +52,7 @@ Result<std::optional<LocalRank>> local_rank() {
         if (!rank) return fail(Failure::invalid, "{}={} is no rank", launcher.rank, printable(text));
         LocalRank found{*rank, as_rank(variable(launcher.size)), variable(launcher.size)};
         for (const char* name : launch_names) found.launch += " " + variable(name);
+        if (!variable("MPI_LOCALRANKID").empty()) found.launch += hydra_proxy();
         return found;
     }
     return std::nullopt;

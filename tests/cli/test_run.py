@@ -6,7 +6,7 @@ import signal
 
 import pytest
 from support import COMMAND, GiB, gpu, mig
-from support.jobs import hold, python_job, reservations
+from support.jobs import IDLE, hold, python_job, reservations
 from support.processes import has_ended, wait_until
 from support.vendors import amd, install_amd, install_intel, install_level_zero, intel
 
@@ -150,6 +150,14 @@ def test_ranks_agree_though_each_one_fills_its_gpu(machine):
     assert [job.said for job in jobs] == [box.gpus[place]["uuid"] for place in (2, 3, 0)]
 
 
+@pytest.mark.parametrize("options", [[], ["--wait"]])
+def test_ranks_agree_on_an_order_that_each_one_changes(machine, options):
+    box = machine("H100", "H100", "H100")
+    filters = ("--per-rank", "--memory", "10GiB", "--most", "memory.available", *options)
+    jobs = [hold(box, *filters, env={"SLURM_LOCALID": rank}) for rank in range(3)]
+    assert [job.said for job in jobs] == [card["uuid"] for card in box.gpus]
+
+
 def test_24_ranks_on_four_mi300a_get_a_partition_each(machine):
     box = install_amd(
         machine(*[amd("MI300A", partitions=6, unique_id=f"{place + 1:08x}00000000") for place in range(4)])
@@ -180,3 +188,21 @@ def test_a_real_mpirun_spreads_its_ranks_evenly(machine, launcher):
         launcher, *options, "-n", "8", COMMAND, "run", "--per-rank", "--memory", "30GiB", "--", *rank
     )
     assert sorted(launched.ok().lines) == [f"{rank} {box.gpus[rank % 4]['uuid']}" for rank in range(8)]
+
+
+def test_a_real_mpirun_of_mpich_is_told_from_an_earlier_one(machine):
+    if not shutil.which("mpirun.mpich"):
+        pytest.skip("mpirun.mpich is not installed")
+    box = machine("H100", "H100")
+    for card in box.gpus:
+        launch = box.start(
+            "mpirun.mpich", "-n", "1", COMMAND, "run", "--per-rank", "--exclusive", "--", *IDLE
+        )
+        assert launch.stdout.readline().strip() == card["uuid"]
+
+
+def test_a_torchrun_is_told_from_an_earlier_one(machine):
+    box = machine("H100", "H100")
+    for port, card in enumerate(box.gpus, 29500):
+        launch = {"LOCAL_RANK": 0, "TORCHELASTIC_RUN_ID": "none", "MASTER_PORT": port}
+        assert hold(box, "--per-rank", "--exclusive", env=launch).said == card["uuid"]
