@@ -39,17 +39,25 @@ std::string newer_toolkit_note(const Code& code, std::optional<Version> driver) 
                       newest, to_text(*driver));
 }
 
+std::string compiler_for(Version capability) {
+    // The releases that dropped older chips, each with the oldest that it still builds for.
+    constexpr std::pair<int, Version> oldest_in_release[] = {
+        {7, {2, 0}}, {9, {3, 0}}, {11, {3, 5}}, {12, {5, 0}}, {13, {7, 5}}};
+    for (const auto& [release, oldest] : oldest_in_release) {
+        if (capability < oldest) return wg::format("an nvcc older than CUDA {} and", release);
+    }
+    return "nvcc";
+}
+
 std::optional<Trial> cuda_trial(const Code& code, const Facts& facts, const TextMap& environment) {
     auto capability = parse_version(facts.text(Key::compute_capability));
     if (!capability) capability = capability_named(facts.text(Key::architecture));
     if (!capability) return std::nullopt;
     const CudaGpu gpu{*capability, parse_version(facts.text(Key::cuda_version))};
-    constexpr Version oldest_in_cuda_13{7, 5};
     return Trial{
         [gpu, &environment](const Unit& unit) { return fit_cuda(unit, gpu, environment); },
         wg::format("-gencode arch=compute_{0}{1},code=sm_{0}{1}", capability->major, capability->minor),
-        *capability < oldest_in_cuda_13 ? "an nvcc older than CUDA 13 and" : "nvcc",
-        newer_toolkit_note(code, gpu.driver)};
+        compiler_for(*capability), newer_toolkit_note(code, gpu.driver)};
 }
 
 std::optional<Trial> hip_trial(const Facts& facts, const TextMap& environment) {

@@ -65,6 +65,14 @@ TEST(Verdict, WhichImageSuitsWhichChip) {
     }
 }
 
+TEST(Verdict, TheFixNamesACompilerThatStillKnowsTheChip) {
+    const std::string file = fatbin(entry(cubin, 90));
+    EXPECT_THAT(verdict_on("sm_30", file).fix, HasSubstr("older than CUDA 11"));
+    EXPECT_THAT(verdict_on("sm_37", file).fix, HasSubstr("older than CUDA 12"));
+    EXPECT_THAT(verdict_on("sm_70", file).fix, HasSubstr("older than CUDA 13"));
+    EXPECT_THAT(verdict_on("sm_75", file).fix, HasSubstr("with nvcc -gencode"));
+}
+
 TEST(Verdict, EachUnitIsJudgedOnItsOwn) {
     const Verdict verdict = verdict_on("sm_90", archive({{"new.o/", fatbin(entry(cubin, 90))},
                                                          {"old.o/", fatbin(entry(cubin, 80))},
