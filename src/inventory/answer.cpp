@@ -107,14 +107,19 @@ std::vector<std::string> caveats(const Inventory& inventory) {
 
 Error no_gpu_error(const Inventory& inventory) {
     std::vector<std::string> lines;
+    bool all_are_hidden = true;
     for (const Device& device : inventory.devices) {
         if (!device.is_gpu()) continue;
         const Fact visible = answer(inventory, &device, Key::visible);
         if (!visible.value) return {Failure::unknown, unknown_message(inventory, &device, Key::visible)};
-        lines.push_back(
-            wg::format("  {}  {}  {}", device.number(), device.display_name(), printable(visible.note)));
+        all_are_hidden = all_are_hidden && device.is_hidden();
+        const std::string_view why = device.facts.note(device.is_hidden() ? Key::visible : Key::usable);
+        lines.push_back(wg::format("  {}  {}  {}", device.number(), device.display_name(), printable(why)));
     }
-    if (!lines.empty()) return {Failure::no_match, "no GPU is visible\n" + join(lines, "\n")};
+    if (!lines.empty()) {
+        return {Failure::no_match, wg::format("no GPU {}\n{}", all_are_hidden ? "is visible" : "can be used",
+                                              join(lines, "\n"))};
+    }
 
     bool is_sure = true;
     for (const SourceOutcome& outcome : inventory.sources) {

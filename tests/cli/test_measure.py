@@ -165,6 +165,14 @@ def test_a_file_of_a_newer_version_is_left_alone(machine):
     assert cost_file(box).read_text() == '{"version": 2}'
 
 
+def test_with_no_usable_gpu_it_gives_the_reason(machine):
+    box = machine("T4")
+    box.fault("cuInit", 802)
+    done = box.run("measure")
+    assert (done.status, "no GPU can be used" in done.stderr) == (1, True)
+    assert "fabric manager" in done.stderr
+
+
 def test_progress_shows_only_on_a_terminal(machine):
     box = machine("T4", opencl=False)
     assert box.run("measure").ok().stderr == ""
