@@ -94,16 +94,24 @@ Transcript as_raw(ClinfoEvents& events) {
     return raw;
 }
 
+// clinfo writes one long line, which a quote mark or prose may share. Or the brace had a line of its own.
+std::string_view after_opening_brace(std::string_view line) {
+    const bool starts_with_member = line.starts_with("\"platforms\"") || line.starts_with("\"devices\"");
+    return starts_with_member ? line : trim(line.substr(line.find('{') + 1));
+}
+
 bool starts_clinfo_json(std::string_view line) {
-    const std::string_view member = trim(line.substr(line.starts_with('{') ? 1 : 0));
+    const std::string_view member = after_opening_brace(line);
     return member.starts_with("\"platforms\"") || member.starts_with("\"devices\"");
 }
 
 void read_clinfo_json(const Fields& output, Reading& reading) {
     if (!output.mentions("\"CL_")) return;
-    // The opening brace may have had a line of its own, which tells no format.
-    std::string text = output.first_line().starts_with('{') ? "" : "{";
-    for (const Line& line : output.lines()) text.append(line.text).append(line.whole ? "\n" : "");
+    std::string text;
+    for (const Line& line : output.lines()) {
+        text += text.empty() ? "{" + std::string(after_opening_brace(line.text)) : std::string(line.text);
+        if (line.whole) text += '\n';
+    }
     ClinfoEvents events;
     if (!nlohmann::json::sax_parse(text, &events, nlohmann::json::input_format_t::json, false)) {
         reading.cut_short("its JSON does not end, or is damaged");

@@ -12,15 +12,19 @@ using namespace std::string_view_literals;
 
 constexpr char escape = '\x1b';
 
-// A fence can share a line with the report, so it becomes a line end.
+// A fence can share a line with the report, so it becomes a line end. Markdown puts a backslash before some
+// marks, while two together are JSON's, and stay.
 constexpr std::pair<std::string_view, std::string_view> replacements[] = {
-    {"\r\n", "\n"},         {"\r", "\n"},           {"```", "\n"},        {"[code]", "\n"},
-    {"[/code]", "\n"},      {"[CODE]", "\n"},       {"[/CODE]", "\n"},    {"<pre>", "\n"},
-    {"</pre>", "\n"},       {"<code>", "\n"},       {"</code>", "\n"},    {"<br>", "\n"},
-    {"&nbsp;", " "},        {"&quot;", "\""},       {"&gt;", ">"},        {"\xc2\xa0", " "},
-    {"\xe2\x80\x9c", "\""}, {"\xe2\x80\x9d", "\""}, {"\xe2\x80\x8b", ""}, {"\xef\xbb\xbf", ""},
+    {"\r\n", "\n"},         {"\r", "\n"},         {"```", "\n"},        {"[code]", "\n"},
+    {"[/code]", "\n"},      {"[CODE]", "\n"},     {"[/CODE]", "\n"},    {"[quote]", "\n"},
+    {"[/quote]", "\n"},     {"[QUOTE]", "\n"},    {"[/QUOTE]", "\n"},   {"<pre>", "\n"},
+    {"</pre>", "\n"},       {"<code>", "\n"},     {"</code>", "\n"},    {"<br>", "\n"},
+    {"<br/>", "\n"},        {"<br />", "\n"},     {"&nbsp;", " "},      {"&quot;", "\""},
+    {"&gt;", ">"},          {"\\\\", "\\\\"},     {"\\[", "["},         {"\\]", "]"},
+    {"\\_", "_"},           {"\\*", "*"},         {"\xc2\xa0", " "},    {"\xe2\x80\x9c", "\""},
+    {"\xe2\x80\x9d", "\""}, {"\xe2\x80\x8b", ""}, {"\xef\xbb\xbf", ""},
 };
-constexpr std::string_view first_bytes = "\x1b\r`[<&\xc2\xe2\xef";
+constexpr std::string_view first_bytes = "\x1b\r`[<&\\\xc2\xe2\xef";
 
 // A control sequence ends with a letter, and a window title with a bell.
 std::size_t escape_length(std::string_view text) {

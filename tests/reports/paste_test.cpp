@@ -25,6 +25,12 @@ protected:
         }
         return text;
     }
+
+    [[nodiscard]] std::string as_markdown() const {
+        std::string text;
+        for (const char c : clean) text.append(contains("[]_*", {&c, 1}) ? "\\" : "") += c;
+        return text;
+    }
 };
 
 INSTANTIATE_TEST_SUITE_P(Reports, EveryFormat,
@@ -42,6 +48,7 @@ TEST_P(EveryFormat, APasteGivesWhatTheFileGives) {
           "```text\n" + clean + "```", "[code]" + clean + "[/code]", "\"" + std::string(trim(clean)) + "\"\n",
           with_lines("> > ", "\n"), with_lines("    ", "  \r\n"), with_lines("", "\r"),
           with_lines("", "\n\n", true), with_lines("\x1b[1;32m", "\x1b[0m\n"), with_lines("\xc2\xa0", "\n"),
+          "[quote]" + std::string(trim(clean)) + "[/quote]", with_lines("", "<br />\n"), as_markdown(),
           std::string(trim(clean)), clean + clean}) {
         EXPECT_TRUE(snapshot_of(paste) == expected) << paste;
     }
@@ -75,6 +82,12 @@ TEST_P(EveryFormat, CutShortItWarns) {
     const Snapshot snapshot = snapshot_of(clean.substr(0, length));
     EXPECT_FALSE(views_in(snapshot).empty());
     EXPECT_THAT(snapshot.warnings, testing::ElementsAre(HasSubstr("cut short")));
+}
+
+TEST(Paste, JsonMayShareItsLineWithProseAndQuoteMarks) {
+    std::string line = fixture("clinfo.json");
+    std::erase(line, '\n');
+    EXPECT_TRUE(snapshot_of("It prints \"" + line + "\". Why?\n") == snapshot_of(line));
 }
 
 TEST(Paste, MayHoldSeveralTools) {
