@@ -50,13 +50,22 @@ constexpr const char* reload_uvm =
     "sudo modprobe -r nvidia_uvm; sudo nvidia-modprobe -u -c 0 (the module that CUDA "
     "needs can be missing, or broken by a suspend); or else reboot";
 
+std::string cuda_advice(const Case& known) {
+    // Only CUDA's runtime gives this code, so it comes from a pasted deviceQuery.
+    constexpr std::int64_t insufficient_driver = 35;
+    if (known.error_of(Source::cuda) != insufficient_driver) return reload_uvm;
+    return "install or update NVIDIA's driver, or build with a CUDA no newer than the one that nvidia-smi "
+           "names";
+}
+
 Finding describe_failure(const Case& known, const Reports& reports) {
     const Report& first = **std::min_element(reports.begin(), reports.end(),
                                              [](auto* a, auto* b) { return a->source < b->source; });
     Finding finding = describe_trouble(known, reports, "driver-error", "fails: " + first.message);
     // A library with no GPU to serve, or one ICD among others, stops no program that could have run.
-    if (finding.gpus.empty()) finding.severity = Severity::warning;
-    finding.fix = first.source == Source::cuda ? reload_uvm : reinstall_advice(first);
+    // But whoever ran a vendor's tool expects a card.
+    if (finding.gpus.empty() && first.tool.empty()) finding.severity = Severity::warning;
+    finding.fix = first.source == Source::cuda ? cuda_advice(known) : reinstall_advice(first);
     return finding;
 }
 

@@ -13,12 +13,18 @@ std::string_view told_by(const Report& report, std::string_view name) {
     return lookup(report.evidence, name).value_or("");
 }
 
+// Another tool's report does not tell its path.
+std::string_view library_of(const Report& report) {
+    return lookup(report.evidence, "library").value_or("NVIDIA's library");
+}
+
 // How to keep the loader from the report's library.
 std::string way_around(const Report& report) {
     const std::string_view entry = told_by(report, clue::path_entry);
     if (!entry.empty()) return wg::format("take {} out of LD_LIBRARY_PATH", entry);
+    if (!report.tool.empty()) return "`whichgpu doctor` on that machine names the library that is in the way";
     return wg::format("remove {}, or take its folder out of /etc/ld.so.conf.d, then run: sudo ldconfig",
-                      told_by(report, "library"));
+                      library_of(report));
 }
 
 bool is_stub(const Report& report) {
@@ -65,15 +71,15 @@ Findings find_stub_library(const Case& known) {
     const auto stub = std::find_if(reports.rbegin(), reports.rend(), is_stub);
     if (stub == reports.rend()) return {};
     const std::string_view entry = told_by(*stub, clue::path_entry);
-    return {{.code = "stub-library",
-             .message = wg::format(
-                 "{} is the CUDA toolkit's stub, which is only for linking, and it is loaded in place "
-                 "of the driver{}.",
-                 told_by(*stub, "library"),
-                 entry.empty() ? "" : wg::format(" because {} is in LD_LIBRARY_PATH", entry)),
-             .fix = way_around(*stub),
-             .evidence = {quote(*stub)},
-             .gpus = known.gpus("nvidia")}};
+    return {
+        {.code = "stub-library",
+         .message = wg::format(
+             "{} is the CUDA toolkit's stub, which is only for linking, and it is loaded in place "
+             "of the driver{}.",
+             library_of(*stub), entry.empty() ? "" : wg::format(" because {} is in LD_LIBRARY_PATH", entry)),
+         .fix = way_around(*stub),
+         .evidence = {quote(*stub)},
+         .gpus = known.gpus("nvidia")}};
 }
 
 Findings find_stub_on_path(const Case& known) {
@@ -96,10 +102,9 @@ Findings find_version_mismatch(const Case& known) {
         cuda_error != cuda::compatibility_not_supported)
         return {};
     const Report& report = *known.report(nvml_differs ? Source::nvml : Source::cuda);
-    const std::string_view library = told_by(report, "library");
+    const std::string_view name = library_of(report);
     const bool is_compatibility =
-        contains(library, "/compat") || cuda_error == cuda::compatibility_not_supported;
-    const std::string_view name = library.empty() ? "NVIDIA's library" : library;
+        contains(name, "/compat") || cuda_error == cuda::compatibility_not_supported;
     const std::string its_release =
         describe_release(told_by(report, clue::release), told_by(report, "version"));
     const std::string kernels = describe_kernel_driver(known);
@@ -153,7 +158,7 @@ Findings find_missing_icds(const Case& known) {
         Finding finding{.code = "no-icd",
                         .severity = Severity::warning,
                         .message = wg::format(
-                            "No OpenCL driver (ICD) is registered for {}, so OpenCL programs do not see it.",
+                            "OpenCL programs do not see {}, for which no OpenCL driver (ICD) is registered.",
                             mention(unserved)),
                         .fix = opencl_fix(known, vendor),
                         .gpus = unserved};

@@ -11,8 +11,7 @@ namespace {
 
 // Of two that hide GPUs together, the first here counts within the second, and is the one to drop.
 constexpr std::string_view mask_variables[] = {"HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES",
-                                               "ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL",
-                                               "ZE_AFFINITY_MASK"};
+                                               "ROCR_VISIBLE_DEVICES", "ZE_AFFINITY_MASK"};
 
 // The usual ways of saying "no GPU". Slurm writes the last.
 bool means_none(std::string_view mask) { return trim(mask).empty() || mask == "-1" || mask == "NoDevFiles"; }
@@ -66,7 +65,7 @@ std::vector<std::string> masks_hiding(const Case& known, const Gpus& hidden) {
             return contains(gpu->facts.note(Key::visible), name);
         };
         if (value && std::any_of(hidden.begin(), hidden.end(), is_blamed))
-            masks.push_back(wg::format("{}={}", name, *value));
+            masks.push_back(wg::format("{}={}", name, value->empty() ? "''" : *value));
     }
     return masks;
 }

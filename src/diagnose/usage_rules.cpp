@@ -125,6 +125,8 @@ Findings find_no_gpu(const Case& known) {
     for (const Report& report : known.snapshot().reports) {
         // A driver that failed may know of one, and has its own finding.
         if (is_trouble(report.status)) return {};
+        // So may the part of a paste that could not be read.
+        if (!report.tool.empty() && !known.inventory().warnings.empty()) return {};
         // Another tool's output speaks for its own API alone.
         if (!report.tool.empty() && report.source != Source::sysfs) {
             finding.message =

@@ -90,6 +90,16 @@ void warn_of_unmatched(Snapshot& machine) {
     }
 }
 
+// Reports are of different moments, and the first to tell a figure counts. So used memory must not come from
+// nvidia-smi's table where free memory comes from another of its forms.
+void prefer_those_with_free_memory(std::vector<Report>& reports) {
+    const auto tells_free = [](const Observation& device) { return device.facts.knows(Key::memory_free); };
+    std::ranges::stable_partition(reports, [&](const Report& report) {
+        return report.tool.empty() || report.source != Source::nvml ||
+               std::ranges::any_of(report.devices, tells_free);
+    });
+}
+
 // Reports name no host, so they can only be of the one machine that there is.
 void add_reports(ReplayFiles& files, Replay& replay) {
     if (files.reports.empty()) return;
@@ -103,6 +113,7 @@ void add_reports(ReplayFiles& files, Replay& replay) {
         move_to_end(replay.hosts.front().reports, report.reports);
         move_to_end(replay.hosts.front().warnings, report.warnings);
     }
+    prefer_those_with_free_memory(replay.hosts.front().reports);
     warn_of_unmatched(replay.hosts.front());
 }
 

@@ -226,7 +226,7 @@ def test_a_missing_icd_is_named_and_is_no_error(machine):
 @pytest.mark.parametrize(
     ("mask", "expected", "word"),
     [
-        ("", "error masked", "unset CUDA_VISIBLE_DEVICES"),
+        ("", "error masked", "hidden by CUDA_VISIBLE_DEVICES=''."),
         ("-1", "error masked", "CUDA_VISIBLE_DEVICES=-1"),
         ("1", "note masked", "GPU 0"),
         ("1,-1", "note masked", "GPU 0"),

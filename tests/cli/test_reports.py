@@ -80,11 +80,28 @@ LOST = "Unable to determine the device handle for GPU0000:5E:00.0: Unknown Error
         ("Failed to initialize NVML: Driver/library version mismatch", "driver-mismatch"),
         ("NVIDIA-SMI has failed because it couldn't communicate with the NVIDIA driver.", "no-driver"),
         (LOST, "device-lost"),
+        ("Failed to initialize NVML: Unknown Error", "driver-error"),
     ],
 )
 def test_doctor_explains_what_nvidia_smi_printed_in_place_of_a_report(machine, paste, code):
     done = machine().run("doctor", "--from", "-", "--json", stdin=paste)
     assert (done.status, [finding["code"] for finding in done.json["findings"]]) == (1, [code])
+
+
+@pytest.mark.parametrize(
+    ("error", "code", "advice"),
+    [
+        (34, "stub-library", "on that machine"),
+        (35, "driver-error", "update NVIDIA's driver"),
+        (803, "driver-mismatch", "on that machine"),
+        (999, "driver-error", "nvidia_uvm"),
+    ],
+)
+def test_doctor_explains_a_failed_device_query(machine, error, code, advice):
+    paste = f"CUDA Device Query (Runtime API)\ncudaGetDeviceCount returned {error}\n-> trouble\n"
+    done = machine().run("doctor", "--from", "-", "--json", stdin=paste)
+    (finding,) = done.json["findings"]
+    assert (done.status, finding["code"], advice in finding["fix"]) == (1, code, True)
 
 
 def test_doctor_claims_no_more_than_a_report_shows(machine):
@@ -111,7 +128,16 @@ def test_a_header_in_capitals_is_read_and_a_unit_in_another_script_is_not_guesse
 
 
 def test_a_report_cut_before_its_first_gpu_does_not_say_that_there_is_none(machine):
-    assert machine().run("--from", "-", "get", "name", stdin="name, memory.total [MiB]\n").status == 3
+    header = "name, memory.total [MiB]\n"
+    assert machine().run("--from", "-", "get", "name", stdin=header).status == 3
+    assert machine().run("--from", "-", "doctor", "--json", stdin=header).json["findings"] == []
+
+
+def test_used_and_free_memory_are_of_one_moment(machine):
+    busy = (FIXTURES / "smi-table.txt").read_text().replace("   25MiB / 24576", "20000MiB / 24576")
+    done = machine().run("--from", "-", "--from", FIXTURES / "smi-q.txt", "--json", stdin=busy).ok()
+    memory = done.json["devices"][0]["memory"]
+    assert (memory["used"], memory["free"]) == (25 * MiB, 24140 * MiB)
 
 
 def test_reports_of_one_machine_merge(machine):
