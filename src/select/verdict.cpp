@@ -168,7 +168,7 @@ private:
         const std::string figure = wg::format("{} is {}", info(key).name, format_bytes(*capacity));
         if (*capacity < *selection_.memory && !device_.facts.knows(Key::memory_shared))
             return {Fit::never, figure};
-        return {Fit::cannot_tell, wg::format("{}. Its capacity, {}: --where '{} >= {}' asks about that",
+        return {Fit::cannot_tell, wg::format("{}. Its {}: --where '{} >= {}' asks about that",
                                              unknown(Key::memory_available).reason, figure, info(key).name,
                                              selection_.memory_as_typed)};
     }
