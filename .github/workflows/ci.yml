@@ -34,7 +34,8 @@ jobs:
     runs-on: ubuntu-latest
     container:
       image: debian:12
-      options: --init
+      # Slurm's tests make namespaces and cgroups.
+      options: --init --privileged
     timeout-minutes: 240
     steps:
       - run: apt-get update -qq && apt-get install -qq -y git ca-certificates bzip2

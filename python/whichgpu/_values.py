@@ -8,7 +8,15 @@ if TYPE_CHECKING:
 
 
 class Version(tuple[int, int]):
-    """Compares as (major, minor), and prints as 9.0."""
+    """Compares as (major, minor), and prints as and equals "9.0"."""
+
+    __hash__ = tuple.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        return str(self) == other if isinstance(other, str) else super().__eq__(other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
 
     def __str__(self) -> str:
         return f"{self[0]}.{self[1]}"

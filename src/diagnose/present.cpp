@@ -69,6 +69,8 @@ std::string findings_text(const std::vector<Finding>& findings, const Inventory&
     // Another tool's report, which has no time, shows only a small part of what can be broken.
     if (errors == 0 && inventory.replayed && !inventory.time)
         return text + "The report shows no error. `whichgpu doctor` on that machine checks much more.\n";
+    if (errors == 0 && std::ranges::count(findings, Severity::warning, &Finding::severity) > 0)
+        return text + "No error was found, but see the warnings.\n";
     if (errors == 0) return text + style.paint(Tint::green, "Nothing is broken.") + '\n';
     return text + wg::format("{} {} found.\n", errors, errors == 1 ? "error" : "errors");
 }

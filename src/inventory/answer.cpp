@@ -20,7 +20,7 @@ std::string reason_from_sources(const Inventory& inventory, const Device* device
     std::vector<std::string> silences;
     std::vector<std::string> absences;
     for (const SourceOutcome& outcome : inventory.sources) {
-        if (!could_tell(outcome, device, key)) continue;
+        if (!could_tell(outcome, device, key) || outcome.message == not_on_this_system) continue;
         if (is_trouble(outcome.status)) {
             troubles.push_back(describe(outcome));
         } else if (outcome.status != Status::ok) {

@@ -59,7 +59,6 @@ public:
     void add(const KeySet& other) { bits_ |= other.bits_; }
     [[nodiscard]] bool has(Key key) const { return bits_.test(static_cast<std::size_t>(key)); }
     [[nodiscard]] bool has_any(const KeySet& other) const { return (bits_ & other.bits_).any(); }
-    [[nodiscard]] bool has_all(const KeySet& other) const { return (other.bits_ & ~bits_).none(); }
     [[nodiscard]] bool empty() const { return bits_.none(); }
     // In the table's order.
     [[nodiscard]] std::vector<Key> list() const;

@@ -49,6 +49,9 @@ constexpr const char* all_unusable = "unusable";
 // And under this name, the PCI addresses that the source was kept to, so that it says nothing of other GPUs.
 constexpr const char* partial_list = "only";
 
+// The message of a source that belongs to another operating system.
+constexpr const char* not_on_this_system = "not on this system";
+
 struct Reservation {
     std::string device;  // its id
     std::int64_t bytes = 0;

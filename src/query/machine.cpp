@@ -94,7 +94,7 @@ Result<> Machine::ask(const Question& question) {
             }
             if (probes.empty() && access_to(source))
                 store({source, Status::absent, "no driver is installed"});
-            if (!access_to(source)) store({source, Status::skipped, "not on this system"});
+            if (!access_to(source)) store({source, Status::skipped, not_on_this_system});
         }
         if (const auto done = read(readings); !done) return done;
         for (auto& [source, request] : next) asked_[source] = std::move(request);

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "inventory/answer.hpp"
 #include "inventory/memory.hpp"
+#include "platform/process.hpp"
 #include "query/spelling.hpp"
 
 namespace wg::selecting {
@@ -130,7 +131,10 @@ private:
         const auto computes = [](const Process& process) { return process.bytes.value_or(GiB) > 64 * MiB; };
         if (!others_.empty() || std::ranges::any_of(strangers(), computes))
             return Objection{Fit::not_now, "in use" + holders()};
-        const std::int64_t used = device_.facts.integer(Key::memory_used).value_or(0);
+        std::int64_t used = device_.facts.integer(Key::memory_used).value_or(0);
+        for (const Process& process : device_.processes.value_or(std::vector<Process>{})) {
+            if (is_caller(process)) used -= process.bytes.value_or(0);
+        }
         if (own_.empty() && used > std::max(GiB, device_.facts.integer(Key::memory_total).value_or(0) / 10))
             return Objection{Fit::not_now, format_bytes(used) + " of it is in use"};
         if (device_.facts.knows(Key::memory_used) || device_.processes) return std::nullopt;
@@ -193,9 +197,15 @@ private:
                 wg::format("{} is unknown: {}", info(key).name, answer(inventory_, &device_, key).note)};
     }
 
+    // A program may have started on the GPU before it asks.
+    [[nodiscard]] bool is_caller(const Process& process) const {
+        return !inventory_.replayed && process.pid == platform::process_id();
+    }
+
     // The processes on it, but for those of the job that asks. The largest first.
     [[nodiscard]] std::vector<Process> strangers() const {
         std::vector<Process> processes = device_.processes.value_or(std::vector<Process>{});
+        std::erase_if(processes, [&](const Process& process) { return is_caller(process); });
         for (const Reservation* reservation : own_) {
             std::erase_if(processes, [&](const Process& process) {
                 return std::ranges::count(reservation->pids, process.pid) > 0;

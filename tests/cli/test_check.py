@@ -6,6 +6,7 @@ import sys
 
 import pytest
 from support import COMMAND, GiB, gpu, run
+from support.compilers import is_sanitized
 from support.toolkit import JIT_SETTINGS, LOAD_TABLE, cuda_tool, fat_binary, handmade, toolkit_library
 
 
@@ -204,6 +205,7 @@ def test_a_bad_file_is_an_error_and_the_others_are_still_checked(machine, tmp_pa
     assert "runs natively" in outcome.stdout
 
 
+@pytest.mark.skipif(is_sanitized(), reason="a sanitizer takes memory of its own")
 def test_a_huge_file_takes_little_memory(machine, tmp_path):
     path = tmp_path / "huge.fatbin"
     with path.open("wb") as file:

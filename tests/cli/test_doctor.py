@@ -80,6 +80,7 @@ def test_libraries_without_a_module_are_no_error_where_no_card_is_known(machine)
     box = machine(nvml=True, cuda=True)
     box.fault("nvmlInit*", 9)
     assert summary(findings(box)) == ["warning no-driver", "note no-gpu"]
+    assert box.run("doctor").ok().lines[-1] == "No error was found, but see the warnings."
 
 
 def test_a_refusal_is_one_finding_even_with_no_gpu_listed(machine):

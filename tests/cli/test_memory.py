@@ -59,7 +59,7 @@ def test_an_apis_capacity_is_at_least_the_total_and_tells_nothing_of_free(machin
     assert device["details"]["memory.total"]["quality"] == "at_least"
     told = box.run("get", "memory.available")
     assert (told.status, told.stdout) == (3, "unknown\n")
-    assert "The nearest that is known" in told.stderr
+    assert "The nearest that is known" in told.stderr and "not on this system" not in told.stderr
 
 
 def test_a_cpu_device_has_opencls_sizes(machine):

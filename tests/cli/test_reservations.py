@@ -294,3 +294,22 @@ def test_a_program_reserves_for_itself(box):
     print(file=program.stdin, flush=True)
     program.stdout.readline()
     assert available(box) == idle
+
+
+RESERVE_WHOLE = """
+import ctypes, sys
+lib, wanted, held = ctypes.CDLL(sys.argv[1]), ctypes.c_void_p(), ctypes.c_void_p()
+lib.whichgpu_selection_create(ctypes.byref(wanted))
+lib.whichgpu_selection_set(wanted, b"exclusive", b"1")
+input()
+print(lib.whichgpu_reserve(None, wanted, ctypes.byref(held), None))
+"""
+
+
+@pytest.mark.skipif(is_sanitized(), reason="Python cannot load an instrumented library")
+def test_a_program_reserves_for_itself_the_whole_of_a_gpu_that_only_it_is_on(box):
+    program = box.start(*python_job(RESERVE_WHOLE, LIBRARY))
+    box.gpus[0]["processes"] = [{"pid": program.pid, "memory": 20 * GiB, "kind": "compute"}]
+    box.set_used(0, 20 * GiB)
+    assert box.run("pick", "--exclusive").status == 1
+    assert program.communicate("\n", timeout=60)[0] == "0\n"

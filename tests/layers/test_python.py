@@ -74,6 +74,7 @@ def test_every_key_is_an_attribute_and_an_item_that_agrees_with_the_command(pyth
             assert value == gpu[key]
             value = str(value) if isinstance(value, whichgpu.Version) else json.loads(json.dumps(value))
             assert (value, type(value)) == (expected, type(expected)), (key, value, expected)
+        assert gpu.compute_capability == str(gpu.compute_capability) and gpu.compute_capability != "1.0"
         assert gpu.compute_capability >= (8, 0) and gpu.hip.index is None
         assert {{"name", "memory", "cuda"}} <= set(dir(gpu)) and "free" in dir(gpu.memory)
         """,
