@@ -3,6 +3,7 @@ project(whichgpu VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Which GPUs are here, how much memory a program can get, and which to use")
 
 option(WHICHGPU_BUILD_COMMAND "Build the whichgpu command, which needs CLI11" ${PROJECT_IS_TOP_LEVEL})
+option(WHICHGPU_FEW_UNITS "Compile in a few large units: quicker from scratch, and slower after an edit" OFF)
 option(WHICHGPU_BUILD_TESTS "Build the tests and the fake drivers" OFF)
 option(WHICHGPU_BUILD_FUZZER "Build the fuzzer, with the flags of the preset fuzz" OFF)
 option(WHICHGPU_STATIC_RUNTIME "Link the C++ runtime into the programs, which then start sooner" ON)

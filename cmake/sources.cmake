@@ -1,7 +1,8 @@
 # Gives `target` every .cpp file under the folders named after it, and the project's compiler settings.
 #
 # Each folder compiles as one unit. That parses the heavy headers once a folder, which makes builds and
-# clang-tidy several times faster, and asks only that file-local names differ within a folder.
+# clang-tidy several times faster. WHICHGPU_FEW_UNITS goes on to a unit for each half of the alphabet, which is
+# three times faster again from scratch. So file-local names must differ within a namespace.
 function(whichgpu_add_folders target)
     set(patterns ${ARGN})
     list(TRANSFORM patterns APPEND /*.cpp)
@@ -14,6 +15,13 @@ function(whichgpu_add_folders target)
     foreach(file IN LISTS files)
         cmake_path(GET file PARENT_PATH folder)
         string(MAKE_C_IDENTIFIER "in_${folder}" group)
+        # The system's headers define macros that would change the code after them.
+        if(WHICHGPU_FEW_UNITS AND NOT folder MATCHES "^platform|dxgi")
+            set(group second_half)
+            if(folder STRLESS "r")
+                set(group first_half)
+            endif()
+        endif()
         set_source_files_properties(${file} PROPERTIES UNITY_GROUP ${group})
     endforeach()
     target_sources(${target} PRIVATE ${files})

@@ -94,7 +94,7 @@ void warn_of_unmatched(Snapshot& machine) {
 // nvidia-smi's table where free memory comes from another of its forms.
 void prefer_those_with_free_memory(std::vector<Report>& reports) {
     const auto tells_free = [](const Observation& device) { return device.facts.knows(Key::memory_free); };
-    std::ranges::stable_partition(reports, [&](const Report& report) {
+    std::stable_partition(reports.begin(), reports.end(), [&](const Report& report) {
         return report.tool.empty() || report.source != Source::nvml ||
                std::ranges::any_of(report.devices, tells_free);
     });
