@@ -38,7 +38,7 @@ void read_banks(Node& node, const std::string& folder) {
     for (const std::int64_t number : numbered_entries(folder + "/mem_banks")) {
         const std::string bank = wg::format("{}/mem_banks/{}", folder, number);
         const std::string properties = platform::read_attribute(bank + "/properties").value_or("");
-        const auto heap = amount_in(properties, "heap_type");
+        const std::int64_t heap = amount_in(properties, "heap_type").value_or(-1);
         const auto size = amount_in(properties, "size_in_bytes");
         if (!size || *size == 0 || (heap != visible_video_heap && heap != hidden_video_heap)) continue;
         node.bank_bytes = node.bank_bytes.value_or(0) + *size;
