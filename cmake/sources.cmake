@@ -39,8 +39,6 @@ function(whichgpu_add_folders target)
         target_compile_options(${target} PRIVATE
             -Wall -Wextra -Wno-missing-field-initializers $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>
             -ffunction-sections -fdata-sections -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
-        # Rounding is then one instruction, and the programs start sooner for not loading libm.
-        target_compile_options(${target} PRIVATE -fno-math-errno)
         # When they optimise, GCC 12 and 13 warn of sound uses of std::string, std::optional and std::span.
         set(false_alarms -Wno-restrict -Wno-maybe-uninitialized -Wno-dangling-reference)
         target_compile_options(${target} PRIVATE "$<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release>>:${false_alarms}>")

@@ -36,7 +36,7 @@ std::string graph_of(const Shares& shares, std::size_t width) {
     std::string graph(width - shown, ' ');
     for (std::size_t i = shares.size() - shown; i < shares.size(); ++i) {
         const std::optional<double> share = shares[i];
-        graph += share ? bars[std::lrint(*share * highest)] : " ";
+        graph += share ? bars[std::lround(*share * highest)] : " ";
     }
     return graph.find_first_not_of(' ') == std::string::npos ? "" : graph;
 }

@@ -41,7 +41,8 @@ bool is_relied_on(Source source, const Inventory& inventory) {
 
 bool needs_host(const Question& question, const Inventory& inventory) {
     const auto is_wanted = [&](Key key) { return question.needed.has(key) || question.welcome.has(key); };
-    return is_wanted(Key::host_memory_total) || is_wanted(Key::host_memory_available) ||
+    return is_wanted(Key::host_name) || is_wanted(Key::host_memory_total) ||
+           is_wanted(Key::host_memory_available) ||
            std::ranges::any_of(inventory.devices, [](const Device& device) {
                return device.facts.boolean(Key::integrated) == true;
            });

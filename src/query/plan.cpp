@@ -18,7 +18,7 @@ public:
     }
 
     Requests plan() && {
-        if (question_.with_host) add(Source::host);
+        add(Source::host);
         const auto keys = wanted_.list();
         const bool is_about_host = !keys.empty() && std::all_of(keys.begin(), keys.end(), is_host_key);
         if (is_about_host) return std::move(next_);
@@ -150,7 +150,7 @@ private:
 
     // True if the source is to be asked in this round.
     bool add(Source source) {
-        if (!allowed_.has(source)) return false;
+        if (!allowed_.has(source) || (source == Source::host && !question_.with_host)) return false;
         const Cost cost = info(source).cost;
         const auto earlier = asked_.find(source);
         const Request* before = earlier == asked_.end() ? nullptr : &earlier->second;

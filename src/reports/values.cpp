@@ -64,7 +64,7 @@ std::optional<double> read_quantity(std::string_view text, std::span<const Scale
 std::optional<std::int64_t> whole_number(std::optional<double> number) {
     constexpr double largest = 1e18;
     if (!number || std::abs(*number) > largest) return std::nullopt;
-    return std::llrint(*number);
+    return std::llround(*number);
 }
 
 std::optional<Value> read_compute_mode(std::string_view text) {

@@ -78,6 +78,7 @@ def host_memory(box):
 def test_the_hosts_memory_needs_no_driver(machine):
     box = machine("H100")
     assert host_memory(box) == [256 * GiB, 200 * GiB]
+    assert box.get("host.name") == box.run("get", "host.name", "--json").ok().json["host"]["name"]
     assert box.calls() == []
 
 

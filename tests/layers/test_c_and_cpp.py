@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 import pytest
-from support import COMMAND, ROOT, GiB, MiB, gpu, run
-from support.compilers import STRICT, build, need
+from support import COMMAND, ROOT, GiB, MiB, gpu
+from support.compilers import STRICT, build
 
 SCENES = Path(__file__).parent / "scenes.cpp"
 CPP17 = ("g++", "-std=c++17", "-pedantic", "-Wconversion", "-Wshadow", *STRICT)
@@ -24,8 +24,7 @@ def test_the_cuda_example_prints_every_property_and_links_no_cuda(machine):
     assert {"cuda.warp_size: 32", "cuda.clock_rate: 745000 kHz"} <= set(seen)
     assert not [line for line in seen if "unknown" in line]
     assert machine().execute(example).status == 1
-    need("readelf")
-    assert "libcuda" not in run("readelf", "-d", example).ok().stdout
+    assert not any(name in example.read_bytes() for name in (b"libcuda", b"nvcuda"))
 
 
 def test_the_opencl_example_counts_what_is_in_use_and_the_largest_buffer(machine):

@@ -5,7 +5,7 @@ import re
 
 from .compilers import INCLUDE, build
 from .outputs import STORED
-from .programs import COMMAND, LIBRARY, ROOT, run
+from .programs import COMMAND, IS_WINDOWS, LIBRARY, ROOT, run
 
 BASELINE = ROOT / "tests/compatibility/baseline"
 # The observations of a recording. What whichgpu estimates from them may get better.
@@ -87,7 +87,7 @@ def promises(folder, outputs):
     return {
         "keys.txt": keys(),
         "options.txt": options(),
-        "c-names.txt": c_names(folder),
+        "c-names.txt": set() if IS_WINDOWS else c_names(folder),
         "json.txt": shapes(outputs),
         "replayed.txt": replayed(),
     }

@@ -53,6 +53,7 @@ UNDER_WINE = {
     "it is about Linux's shared libraries; tests/windows has the DLL's": [
         "test_c_api.py::test_only_our_own_symbols",
         "test_python.py::test_current_is_the_gpu",
+        "test_measure.py::test_a_real_opencl_driver",
         "test_baseline.py::test_nothing_is_removed_or_changed[c-names",
         "test_doctor.py::test_the_toolkits_stub",
         "test_doctor.py::test_a_compatibility_library",
@@ -62,6 +63,7 @@ UNDER_WINE = {
     "DXGI shares the fault, or answers in the driver's place": [
         "test_doctor.py::test_a_driver_that_does_not_start[load-crash",
         "test_run.py::test_a_driver_that_is_slow",
+        "test_memory.py::test_an_apis_capacity",
         "test_c_api.py::test_what_is_known_is_filled",
         "test_python.py::test_an_unknown_value_is_none",
         "test_fortran.py::test_what_is_known_is_filled",
@@ -79,6 +81,7 @@ UNDER_WINE = {
         "test_reservations.py::test_what_a_child_of_the_job",
         "test_reservations.py::test_a_program_reserves_for_itself",
         "test_ps.py::test_a_command_line_cannot_steer",
+        "test_c_and_cpp.py::test_in_cpp[a_reservation_ends",
         "test_run.py::test_a_real_mpirun",
         "test_cluster.py::test_recordings_survive_mpirun",
         "test_doctor.py::test_the_c_api_gives",
