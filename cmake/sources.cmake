@@ -39,6 +39,9 @@ function(whichgpu_add_folders target)
         target_compile_options(${target} PRIVATE
             -Wall -Wextra -Wno-missing-field-initializers $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>
             -ffunction-sections -fdata-sections -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+        if(MINGW AND WHICHGPU_FEW_UNITS)
+            target_compile_options(${target} PRIVATE -Wa,-mbig-obj)
+        endif()
         # When they optimise, GCC 12 and 13 warn of sound uses of std::string, std::optional and std::span.
         set(false_alarms -Wno-restrict -Wno-maybe-uninitialized -Wno-dangling-reference)
         target_compile_options(${target} PRIVATE "$<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release>>:${false_alarms}>")
