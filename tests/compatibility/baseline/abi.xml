@@ -59,7 +59,7 @@
     <elf-symbol name='whichgpu_source_count' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='whichgpu_version' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
   </elf-function-symbols>
-  <abi-instr address-size='64' path='unity_in_api_cxx.cxx' language='LANG_C_plus_plus_14'>
+  <abi-instr address-size='64' path='unity_first_half_cxx.cxx' language='LANG_C_plus_plus_14'>
     <type-decl name='char' size-in-bits='8' id='a84c031d'/>
     <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='1024' id='e3204322'>
       <subrange length='128' type-id='f0981eeb' id='1eb1687a'/>
@@ -156,18 +156,13 @@
     <pointer-type-def type-id='f52d0cf8' size-in-bits='64' id='352b612d'/>
     <pointer-type-def type-id='352b612d' size-in-bits='64' id='ba49be05'/>
     <type-decl name='void' id='48b5725f'/>
-    <class-decl name='whichgpu_machine' is-struct='yes' visibility='default' is-declaration-only='yes' id='f5920096'/>
-    <namespace-decl name='wg'>
-      <namespace-decl name='selecting'>
-        <class-decl name='Selection' is-struct='yes' visibility='default' is-declaration-only='yes' id='281885cd'/>
-      </namespace-decl>
-    </namespace-decl>
     <function-decl name='whichgpu_version' mangled-name='whichgpu_version' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='whichgpu_version'>
       <return type-id='80f4b756'/>
     </function-decl>
     <function-decl name='whichgpu_last_error' mangled-name='whichgpu_last_error' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='whichgpu_last_error'>
       <return type-id='80f4b756'/>
     </function-decl>
+    <class-decl name='whichgpu_machine' is-struct='yes' visibility='default' is-declaration-only='yes' id='f5920096'/>
     <class-decl name='whichgpu_buffer' is-struct='yes' visibility='default' is-declaration-only='yes' id='5228f813'/>
     <function-decl name='whichgpu_buffer_create' mangled-name='whichgpu_buffer_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='whichgpu_buffer_create'>
       <parameter type-id='80f4b756' name='device'/>
@@ -493,5 +488,10 @@
       <parameter type-id='b59d7dce' name='size'/>
       <return type-id='95e97e5e'/>
     </function-decl>
+    <namespace-decl name='wg'>
+      <namespace-decl name='selecting'>
+        <class-decl name='Selection' is-struct='yes' visibility='default' is-declaration-only='yes' id='281885cd'/>
+      </namespace-decl>
+    </namespace-decl>
   </abi-instr>
 </abi-corpus>
