@@ -6,6 +6,7 @@ Those that need /sys skip by themselves.
 from .programs import IS_EMULATED, IS_WINDOWS
 
 IN_ANY_CROSS_BUILD = {
+    "PoCL is installed for this machine's own system": ["test_measure.py::test_a_real_opencl_driver"],
     "the examples are run by this machine's shell and Python": ["test_readme.py::"],
     "it needs Vulkan's real loader": [
         "test_vulkan.py::test_inside_the_caller",
@@ -53,7 +54,6 @@ UNDER_WINE = {
     "it is about Linux's shared libraries; tests/windows has the DLL's": [
         "test_c_api.py::test_only_our_own_symbols",
         "test_python.py::test_current_is_the_gpu",
-        "test_measure.py::test_a_real_opencl_driver",
         "test_baseline.py::test_nothing_is_removed_or_changed[c-names",
         "test_doctor.py::test_the_toolkits_stub",
         "test_doctor.py::test_a_compatibility_library",
@@ -92,6 +92,7 @@ UNDER_WINE = {
 }
 
 UNDER_QEMU = {
+    "the toolkit's library is for this machine's processor": ["test_doctor.py::test_the_toolkits_stub"],
     "this machine's Python cannot load a library for another processor": [
         "test_python.py::",
         "test_doctor.py::test_the_c_api_gives",

@@ -10,7 +10,7 @@ import termios
 
 import pytest
 
-from .programs import COMMAND, LAUNCHER
+from .programs import COMMAND, launched
 
 
 def on_terminal(box, *arguments, columns, env=None):
@@ -20,7 +20,7 @@ def on_terminal(box, *arguments, columns, env=None):
     screen, terminal = pty.openpty()
     fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 24, columns, 0, 0))
     variables = box.environment({"TERM": "xterm", **(env or {})})
-    with subprocess.Popen([*LAUNCHER, COMMAND, *arguments], env=variables, stdout=terminal):
+    with subprocess.Popen(launched([COMMAND, *arguments]), env=variables, stdout=terminal):
         os.close(terminal)
         written = b""
         # Linux ends a terminal's output with an error.

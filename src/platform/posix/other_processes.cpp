@@ -37,7 +37,8 @@ std::string process_space() {
 
 std::optional<ProcessState> process_state(std::int64_t pid) {
     constexpr std::size_t start_time_field = 19;
-    const std::string line = read_attribute(wg::format("/proc/{}/stat", pid)).value_or("");
+    // The first thread's file says the same as the process's, which an emulator such as QEMU makes up.
+    const std::string line = read_attribute(wg::format("/proc/{0}/task/{0}/stat", pid)).value_or("");
     // The program's name comes first, in brackets, and may hold anything.
     const auto fields = split_words(std::string_view(line).substr(line.rfind(')') + 1));
     if (fields.size() <= start_time_field) return std::nullopt;
