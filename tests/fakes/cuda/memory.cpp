@@ -37,13 +37,16 @@ int release_allocation(char* start) {
 
 int allocate(Context& context, char** out, std::size_t bytes, bool managed) {
     if (bytes == 0) return invalid_value;
+    const Node& device = device_at(context.ordinal).node();
+    const std::int64_t unobtainable = device["memory"]["unobtainable"].number_or(page);
+    // Under an emulator, mapping a card's worth takes over a second, so what cannot fit is not mapped.
+    if (!managed && free_memory(device) - whole_pages(bytes) < unobtainable) return out_of_memory;
     auto* start = static_cast<char*>(map_memory(bytes));
     if (start == nullptr) return out_of_memory;
-    // Taking first and looking afterwards keeps two processes from both getting the last bytes.
+    // Taking first and looking again keeps two processes from both getting the last bytes.
     state().allocations[start] = {&context, bytes, managed};
     publish_memory(context.ordinal);
-    const Node& device = device_at(context.ordinal).node();
-    if (!managed && free_memory(device) < device["memory"]["unobtainable"].number_or(page)) {
+    if (!managed && free_memory(device) < unobtainable) {
         release_allocation(start);
         return out_of_memory;
     }
