@@ -13,11 +13,11 @@ namespace {
 using Target = void(std::string_view);
 
 constexpr std::pair<std::string_view, Target*> targets[] = {
-    {"binary", fuzz_binary},       {"costs", fuzz_costs},     {"manifests", fuzz_manifests},
-    {"masks", fuzz_masks},         {"options", fuzz_options}, {"protocol", fuzz_protocol},
-    {"recording", fuzz_recording}, {"report", fuzz_report},   {"spelling", fuzz_spelling},
-    {"tree", fuzz_tree},           {"size", fuzz_size},       {"expression", fuzz_expression},
-    {"ledger", fuzz_ledger},
+    {"binary", fuzz_binary},       {"costs", fuzz_costs},         {"manifests", fuzz_manifests},
+    {"masks", fuzz_masks},         {"options", fuzz_options},     {"protocol", fuzz_protocol},
+    {"recording", fuzz_recording}, {"report", fuzz_report},       {"spelling", fuzz_spelling},
+    {"tree", fuzz_tree},           {"size", fuzz_size},           {"expression", fuzz_expression},
+    {"ledger", fuzz_ledger},       {"catalogue", fuzz_catalogue},
 };
 
 // "report-clinfo" is the target "report", from the seeds of one tool.

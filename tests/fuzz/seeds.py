@@ -101,6 +101,7 @@ def from_small_formats():
     add("ledger", *(path.read_text(encoding="utf-8") for path in STORED.glob("ledger-*")))
     add("protocol", "whichgpu-helper 1 0.1.0", "power processes only=0000:17:00.0,0000:29:00.0\t/root")
     add("protocol", "changes 0 memory.used 512 0 memory.free 1024\n")
+    add("catalogue", "# PCI\n10de  NVIDIA\n\t2000  One\n\t\t10de 0001  A board\n1a03  ASPEED\n\t2000  Two\n")
     add("manifests", "*radv*,lvp_icd.json\nlibnvidia-opencl.so.1\n")
     (WORK / "manifests").mkdir()
     (WORK / "manifests/radv_icd.json").touch()

@@ -29,6 +29,7 @@ void fuzz_protocol(std::string_view input);
 void fuzz_size(std::string_view input);
 void fuzz_expression(std::string_view input);
 void fuzz_ledger(std::string_view input);
+void fuzz_catalogue(std::string_view input);
 
 void fuzz_tree(std::string_view input);
 void fuzz_manifests(std::string_view input);

@@ -18,6 +18,7 @@
 #include "reserve/entry.hpp"
 #include "select/expression.hpp"
 #include "select/size.hpp"
+#include "sources/sysfs/pci_names.hpp"
 
 namespace wg::fuzz {
 namespace {
@@ -131,6 +132,13 @@ void fuzz_ledger(std::string_view input) {
     if (!entry) return;
     const auto again = reserve::read_entry(reserve::write_entry(*entry));
     require(again && again->claims == entry->claims, "an entry can be read back");
+}
+
+void fuzz_catalogue(std::string_view input) {
+    for (const std::uint32_t vendor : {0x10deU, 0x1a03U}) {
+        const std::string name = sysfs::name_in_catalogue(input, vendor, 0x2000);
+        require(!name.empty() && !contains(name, "\n"), "a name is one line");
+    }
 }
 
 }  // namespace wg::fuzz

@@ -36,14 +36,18 @@ std::string vendor_name(std::string_view section, std::uint32_t vendor) {
 
 }  // namespace
 
+std::string name_in_catalogue(std::string_view catalogue, std::uint32_t vendor, std::uint32_t device) {
+    const std::string_view section = vendor_section(catalogue, vendor);
+    const auto product = labelled_value(section, wg::format("\t{:04x}  ", device));
+    return vendor_name(section, vendor) + " " +
+           (product ? std::string(*product) : wg::format("device {:04x}", device));
+}
+
 const std::string& PciNames::name_of(std::uint32_t vendor, std::uint32_t device) {
     std::string& name = found_[{vendor, device}];
     if (!name.empty()) return name;
     if (!catalogue_) catalogue_ = read_catalogue();
-    const std::string_view section = vendor_section(*catalogue_, vendor);
-    const auto product = labelled_value(section, wg::format("\t{:04x}  ", device));
-    name = vendor_name(section, vendor) + " " +
-           (product ? std::string(*product) : wg::format("device {:04x}", device));
+    name = name_in_catalogue(*catalogue_, vendor, device);
     return name;
 }
 

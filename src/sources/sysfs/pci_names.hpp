@@ -4,14 +4,17 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 
 namespace wg::sysfs {
 
+// "NVIDIA GH100 [H100 SXM5 80GB]", or "NVIDIA device 2941" for a chip newer than this text of a pci.ids.
+std::string name_in_catalogue(std::string_view catalogue, std::uint32_t vendor, std::uint32_t device);
+
 // Names from the system's pci.ids, which is read only if one is asked for.
 class PciNames {
 public:
-    // "NVIDIA GH100 [H100 SXM5 80GB]", or "NVIDIA device 2941" for a chip newer than the list.
     const std::string& name_of(std::uint32_t vendor, std::uint32_t device);
 
 private:
