@@ -36,12 +36,15 @@ def test_the_command_is_the_process_with_its_streams_status_and_signals(machine)
     assert job.wait(30) == -signal.SIGTERM
 
 
-def test_the_command_inherits_no_child_descriptor_or_signal_setting(machine):
+@pytest.mark.parametrize("hangup", [signal.SIG_DFL, signal.SIG_IGN], ids=["plain", "nohup"])
+def test_the_command_inherits_no_child_descriptor_or_signal_setting(machine, hangup):
     box = machine("H100")
     script = (
         "import os; os.system('ls /proc/$PPID/fd; grep -E \"Sig(Blk|Ign)\" /proc/$PPID/status'); os.wait()"
     )
-    plain, placed = box.execute(*python_job(script)), box.run("run", "--", *python_job(script))
+    start = {"preexec_fn": lambda: signal.signal(signal.SIGHUP, hangup)}
+    plain = box.execute(*python_job(script), **start)
+    placed = box.run("run", "--", *python_job(script), **start)
     assert placed == plain and "ChildProcessError" in placed.stderr
 
 

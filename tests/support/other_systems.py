@@ -93,6 +93,9 @@ UNDER_WINE = {
 
 UNDER_QEMU = {
     "the toolkit's library is for this machine's processor": ["test_doctor.py::test_the_toolkits_stub"],
+    "QEMU forgets an ignored signal when its program becomes another": [
+        "test_run.py::test_the_command_inherits_no_child_descriptor_or_signal_setting[nohup"
+    ],
     "this machine's Python cannot load a library for another processor": [
         "test_python.py::",
         "test_doctor.py::test_the_c_api_gives",
