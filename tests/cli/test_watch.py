@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 from support import COMMAND, ROOT, GiB, gpu, mig, run
-from support.processes import has_ended, wait_until
+from support.processes import has_ended, pids_of, wait_until
+from support.programs import IS_WINDOWS
 
 QUICKLY = ("watch", "--interval", "0.05")
 PROMPT = "ready>"
@@ -111,9 +112,11 @@ def test_it_ends_with_its_reader_and_leaves_no_helper(machine):
     box = machine("H100")
     process, samples = samples_of(box)
     next(samples)
+    helpers = pids_of("whichgpu-helper.exe") if IS_WINDOWS else [box.calls()[0].pid]
+    assert not all(map(has_ended, helpers))
     process.stdout.close()
     process.wait(30)
-    wait_until(lambda: has_ended(box.calls()[0].pid))
+    wait_until(lambda: all(map(has_ended, helpers)))
 
 
 def test_a_driver_that_crashes_is_started_again(machine):

@@ -12,6 +12,10 @@ from support import LIBRARY, GiB, run
 from support.baseline import BASELINE, promises
 from support.compilers import is_sanitized, need
 from support.outputs import STORED
+from support.programs import IS_WINDOWS
+
+# Only Linux names a kernel driver. The other commands get one from a recording, which `watch` does not take.
+UNKNOWN_HERE = {"watch.devices[].driver string"} if IS_WINDOWS else set()
 
 
 @pytest.fixture(scope="module")
@@ -21,7 +25,7 @@ def kept(tmp_path_factory, outputs):
 
 @pytest.mark.parametrize("path", sorted(BASELINE.glob("*.txt")), ids=lambda path: path.name)
 def test_nothing_is_removed_or_changed(kept, path):
-    lost = sorted(set(path.read_text(encoding="utf-8").splitlines()) - kept[path.name])
+    lost = sorted(set(path.read_text(encoding="utf-8").splitlines()) - kept[path.name] - UNKNOWN_HERE)
     assert lost == [], "see docs/compatibility.md"
 
 

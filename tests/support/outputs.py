@@ -26,7 +26,10 @@ def _busy_machine(folder):
     """One job has reserved, and another waits."""
     box = Machine(folder, gpu("H100", used=30 * GiB, processes=[{"pid": 1, "memory": 29 * GiB}]))
     box.start(COMMAND, "run", "--memory", "8GiB", "--", *IDLE)
-    wait_until(lambda: box.run("ps", "--json").json["devices"][0]["reservations"])
+    (job,) = wait_until(lambda: box.run("ps", "--json").json["devices"][0]["reservations"])
+    # A process that has a name and a user on any system; Windows has no process 1.
+    box.gpus[0]["processes"].append({"pid": job["pid"], "memory": GiB})
+    box.save()
     box.start(COMMAND, "run", "--memory", "60GiB", "--wait", "--", *IDLE)
     wait_until(lambda: box.run("ps", "--json").json["queue"])
     return box

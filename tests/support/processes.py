@@ -1,5 +1,6 @@
 """Watching other processes."""
 
+import contextlib
 import time
 from pathlib import Path
 
@@ -11,6 +12,16 @@ def wait_until(condition, seconds=30):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.005)
     return value
+
+
+def pids_of(program):
+    """Linux's numbers, also for a program under Wine, which knows itself by another."""
+    pids = []
+    for folder in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            if (folder / "cmdline").read_bytes().split(b"\0")[0].endswith(program.encode()):
+                pids.append(int(folder.name))
+    return pids
 
 
 def has_ended(pid):
