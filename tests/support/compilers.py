@@ -18,14 +18,13 @@ OFFLOAD = ("-foffload=nvptx-none", "-foffload-options=nvptx-none=-Wa,--no-verify
 _outputs = tempfile.TemporaryDirectory(prefix="whichgpu-programs-")
 
 
-def _sanitizer_flags():
-    """A program that links an instrumented library needs the same runtime."""
+def _in_cmake_cache(pattern):
     cache = BUILD / "CMakeCache.txt"
-    return (
-        sorted(set(re.findall(r"-fsanitize=\S+", cache.read_text(encoding="utf-8"))))
-        if cache.exists()
-        else []
-    )
+    return re.findall(pattern, cache.read_text(encoding="utf-8")) if cache.exists() else []
+
+
+def _sanitizer_flags():
+    return sorted(set(_in_cmake_cache(r"-fsanitize=\S+")))
 
 
 def is_sanitized():
@@ -50,6 +49,9 @@ def build(compiler, *arguments):
     """The path of the program, which is built once."""
     if LAUNCHER:
         compiler = f"x86_64-w64-mingw32-{compiler}-posix" if IS_WINDOWS else f"aarch64-linux-gnu-{compiler}"
+    elif is_sanitized() and (language := {"gcc": "C", "g++": "CXX"}.get(compiler)):
+        # A program that links an instrumented library needs the runtime of the same compiler.
+        (compiler,) = _in_cmake_cache(rf"\nCMAKE_{language}_COMPILER:\w+=(.+)")
     need(compiler)
     folder = Path(tempfile.mkdtemp(dir=_outputs.name))
     # nvcc takes only the one spelling, and flang only the other.
