@@ -20,7 +20,7 @@ std::vector<std::string> own_names() {
 }
 
 // mpirun reads each task from a pseudo-terminal, which passes a long write on in pieces of any size. A line
-// that is written on its own is torn once at the most, and that can be mended.
+// that is written on its own is seldom torn more than once, and that can be mended.
 void print_line_by_line(std::string_view text) {
     for (const std::string_view line : split(trim(text), '\n')) {
         print(std::string(line) + '\n');

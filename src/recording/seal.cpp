@@ -55,6 +55,12 @@ std::string seal(std::string object) {
     return object + wg::format("{:016x}{}", checksum(object), after_sum);
 }
 
+bool is_sealed(std::string_view line) {
+    if (line.size() < seal_size || !line.ends_with(after_sum)) return false;
+    const std::size_t digits = line.size() - after_sum.size() - sum_digits;
+    return sum_at(line, digits) == checksum(line.substr(0, digits));
+}
+
 // A line that is torn within its mark leaves no head that could be recognised.
 LineMender::LineMender(Sink sink) : sink_(std::move(sink)) { keep_head(line_mark); }
 

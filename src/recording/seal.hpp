@@ -18,6 +18,8 @@ constexpr std::string_view line_mark = "{\"whichgpu\":";
 constexpr std::size_t seal_size = 25;
 // Adds the member "sum" to the text of a JSON object.
 std::string seal(std::string object);
+// Whether the text ends with its own sum.
+bool is_sealed(std::string_view line);
 
 struct RecordedLine {
     enum class Sum {

@@ -21,12 +21,14 @@ std::optional<LineStart> start_of(std::string_view line) {
 
 }  // namespace
 
-RecordingStream::RecordingStream() : mender_([this](const RecordedLine& line) { take(line); }) {}
+RecordingStream::RecordingStream()
+    : joiner_([this](std::string_view line, std::size_t number) { mender_.add(line, number); }),
+      mender_([this](const RecordedLine& line) { take(line); }) {}
 
 void RecordingStream::add(std::string_view bytes) {
     idle_bytes_ += bytes.size();
     for (auto end = bytes.find('\n'); end != std::string_view::npos; end = bytes.find('\n')) {
-        mender_.add(partial_.empty() ? bytes.substr(0, end) : partial_.append(bytes.substr(0, end)),
+        joiner_.add(partial_.empty() ? bytes.substr(0, end) : partial_.append(bytes.substr(0, end)),
                     ++lines_);
         partial_.clear();
         bytes.remove_prefix(end + 1);
@@ -55,6 +57,7 @@ void RecordingStream::take(const RecordedLine& line) {
 
 std::vector<Result<Snapshot>> RecordingStream::finish() {
     add("\n");
+    joiner_.finish();
     std::vector<Result<Snapshot>> snapshots;
     snapshots.reserve(recordings_.size());
     for (auto& [id, assembler, fault, has_sums, has_unproven_line] : recordings_) {

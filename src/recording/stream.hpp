@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "recording/assembler.hpp"
+#include "recording/labels.hpp"
 #include "recording/seal.hpp"
 
 namespace wg {
@@ -37,6 +38,7 @@ private:
     void take(const RecordedLine& line);
     Recording& recording_for(std::string_view id, bool is_first_line);
 
+    LabelJoiner joiner_;
     LineMender mender_;
     std::string partial_;  // a line whose end has not come yet
     std::size_t lines_ = 0;

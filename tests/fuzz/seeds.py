@@ -29,8 +29,9 @@ def from_reports():
 
 
 def add_recording(text):
-    """Also without its sums, which no changed line would match, and one source at a time."""
+    """Also torn by srun; and without its sums, which no changed line would match, one source at a time."""
     add("recording", text)
+    add("recording", "".join(f" 1: {piece}\n" for piece in re.findall(r".{1,150}", text)))
     first, *lines, _ = re.sub(r',"sum":"[^"]*"', "", text).splitlines()
     prefix = first[: first.index(',"recording"')]
     for part in re.split(r'\n(?=.*"source":)', "\n".join(lines)):

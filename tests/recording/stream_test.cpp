@@ -27,6 +27,8 @@ Snapshot cluster_node(int number) {
     return {.time = 1'700'000'000, .reports = {host, nvml}};
 }
 
+enum class Labels { none, mpirun, srun };
+
 struct Launch {
     std::vector<Snapshot> nodes;
     std::vector<std::string> outputs;
@@ -40,7 +42,7 @@ struct Launch {
 
     // Takes pieces of the tasks' output in random order, as a launcher does.
     [[nodiscard]] std::string mixed(unsigned seed, std::size_t shortest, std::size_t longest,
-                                    bool tagged = false) const {
+                                    Labels labels = Labels::none) const {
         std::mt19937 random(seed);
         std::vector<std::string_view> left(outputs.begin(), outputs.end());
         std::string stream;
@@ -49,8 +51,11 @@ struct Launch {
             const std::string_view piece =
                 left[task].substr(0, shortest + random() % (longest - shortest + 1));
             for (std::size_t i = 0; i < piece.size(); ++i) {
-                if (tagged && (i == 0 || piece[i - 1] == '\n')) stream += wg::format("[1,{}]<stdout>:", task);
+                const bool is_start = i == 0 || piece[i - 1] == '\n';
+                if (is_start && labels == Labels::mpirun) stream += wg::format("[1,{}]<stdout>:", task);
+                if (is_start && labels == Labels::srun) stream += wg::format("{:2}: ", task);
                 stream += piece[i];
+                if (labels == Labels::srun && i + 1 == piece.size() && piece[i] != '\n') stream += '\n';
             }
             left[task].remove_prefix(piece.size());
         }
@@ -81,10 +86,25 @@ TEST(Stream, LinesAreShortEnoughForEveryLauncher) {
 TEST(Stream, LinesTornAnywhereAreMended) {
     const Launch launch(4);
     for (unsigned seed = 0; seed < 12; ++seed) {
-        EXPECT_THAT(launch.faults_in(launch.mixed(seed, 512, seed < 2 ? 512 : 1024, seed % 2)),
+        const Labels labels = seed % 2 ? Labels::mpirun : Labels::none;
+        EXPECT_THAT(launch.faults_in(launch.mixed(seed, 512, seed < 2 ? 512 : 1024, labels)),
                     testing::IsEmpty())
             << seed;
     }
+}
+
+TEST(Stream, SrunsLabelsMendLinesTornManyTimes) {
+    const Launch launch(3);
+    for (unsigned seed = 0; seed < 4; ++seed)
+        EXPECT_THAT(launch.faults_in(launch.mixed(seed, 1, 400, Labels::srun)), testing::IsEmpty()) << seed;
+}
+
+TEST(Stream, ATasksOwnMessageWithinItsTornLineDoesNoHarm) {
+    const Launch launch(1);
+    std::string text;
+    for (const std::string_view line : split(trim(launch.outputs[0]), '\n'))
+        text += wg::format("0: {}\r\n0: a warning\r\n0: {}\r\n", line.substr(0, 20), line.substr(20));
+    EXPECT_THAT(launch.faults_in(text), testing::IsEmpty());
 }
 
 // Nodes that are alike are all torn at the same place, and the tails then differ only in their sums.
@@ -158,6 +178,12 @@ TEST(Stream, ARecordingChangedByHandIsRead) {
     std::string text = Launch(1).outputs[0];
     text.replace(text.find("\"node0"), 6, "\"renamed");
     EXPECT_EQ(host_of(read_recording(text).value()), "renamed");
+
+    // Line numbers look like srun's labels.
+    std::string numbered;
+    std::size_t number = 0;
+    for (const std::string_view line : split(text, '\n')) numbered += wg::format("{}: {}\n", ++number, line);
+    EXPECT_EQ(host_of(read_recording(numbered).value()), "renamed");
 }
 
 }  // namespace
