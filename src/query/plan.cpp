@@ -83,8 +83,7 @@ private:
                    !is_settled(device, key);
         };
         // A link group's number depends on all its members.
-        const bool has_unopened_peer = wanted_.has(Key::link_group) && device.facts.find(Key::link_group) &&
-                                       !device.facts.knows(Key::link_group);
+        const bool has_unopened_peer = wanted_.has(Key::link_group) && device.facts.doubts(Key::link_group);
         const bool needs_all =
             has_unopened_peer ||
             (runtime && !device.is_unusable() && std::ranges::any_of(question_.needed.list(), needs_number));
