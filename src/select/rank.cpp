@@ -68,21 +68,24 @@ std::optional<int> local_size(const Launcher& launcher) {
 // The processes above this one, its parent first.
 class Ancestors {
 public:
-    Ancestors() : pids_(state::lineage_of(platform::process_id())) { pids_.erase(pids_.begin()); }
+    Ancestors() : pids_(state::lineage_of(platform::process_id())) {
+        pids_.erase(pids_.begin());
+        for (const std::int64_t pid : pids_) environments_.emplace_back(pid);
+    }
 
     // How many handed the variable down as it is. The next one set it, and so is its launcher.
     [[nodiscard]] std::size_t distance_to_launcher(const char* variable) const {
-        const auto launcher = std::ranges::find_if(pids_, [&](std::int64_t pid) {
-            return state::variable_of(pid, variable) != own_variable(variable);
+        const auto launcher = std::ranges::find_if(environments_, [&](const state::StartEnvironment& each) {
+            return each.variable(variable) != own_variable(variable);
         });
-        return static_cast<std::size_t>(launcher - pids_.begin());
+        return static_cast<std::size_t>(launcher - environments_.begin());
     }
 
     // Also true of a launcher that cannot be seen, as from a container.
     [[nodiscard]] bool had_other_masks(std::size_t distance) const {
         return distance == pids_.size() || std::ranges::any_of(all_runtimes(), [&](const Runtime* runtime) {
                    return std::ranges::any_of(runtime->masks, [&](std::string_view mask) {
-                       return state::variable_of(pids_[distance], mask) != own_variable(mask);
+                       return environments_[distance].variable(mask) != own_variable(mask);
                    });
                });
     }
@@ -97,6 +100,7 @@ public:
 
 private:
     std::vector<std::int64_t> pids_;
+    std::vector<state::StartEnvironment> environments_;  // in the same order
 };
 
 }  // namespace

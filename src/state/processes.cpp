@@ -44,7 +44,7 @@ bool may_use_a_device(std::int64_t pid, const std::string& sysroot) {
 
 // The files of the jobs that the process's environment names.
 std::vector<std::string> jobs_named_by(std::int64_t pid) {
-    const std::string named = variable_of(pid, job_variable);
+    const std::string named = StartEnvironment(pid).variable(job_variable);
     const auto files = split(named, ',');
     return {files.begin(), files.end()};
 }
@@ -82,12 +82,13 @@ std::vector<std::int64_t> lineage_of(std::int64_t pid) {
     return lineage;
 }
 
-std::string variable_of(std::int64_t pid, std::string_view name) {
-    const std::string environment =
-        platform::read_attribute(wg::format("/proc/{}/environ", pid)).value_or("");
+StartEnvironment::StartEnvironment(std::int64_t pid)
+    : block_(platform::read_attribute(wg::format("/proc/{}/environ", pid)).value_or("")) {}
+
+std::string StartEnvironment::variable(std::string_view name) const {
     const std::string label = wg::format("{}=", name);
-    for (const std::string_view variable : split(environment, '\0')) {
-        if (variable.starts_with(label)) return std::string(variable.substr(label.size()));
+    for (const std::string_view entry : split(block_, '\0')) {
+        if (entry.starts_with(label)) return std::string(entry.substr(label.size()));
     }
     return "";
 }

@@ -13,8 +13,17 @@ namespace wg::state {
 // The process, its parent, and so on, as far as they can be seen.
 std::vector<std::int64_t> lineage_of(std::int64_t pid);
 
-// As it was when the process started. Empty if it was not set, or cannot be read, as another user's cannot.
-std::string variable_of(std::int64_t pid, std::string_view name);
+// A process's environment, as it was when the process started.
+class StartEnvironment {
+public:
+    explicit StartEnvironment(std::int64_t pid);
+
+    // Empty if it was not set, or cannot be read, as another user's cannot.
+    [[nodiscard]] std::string variable(std::string_view name) const;
+
+private:
+    std::string block_;
+};
 
 // Which processes are part of which jobs. It reads each process once.
 class JobMembers {
