@@ -22,10 +22,6 @@ bool is_among(const std::vector<std::string>& ids, const Candidate& candidate) {
     return std::ranges::count(ids, candidate.device->id()) > 0;
 }
 
-bool is_on(const state::Entry& job, const Candidate& candidate) {
-    return std::ranges::count(job.claims, candidate.device->id(), &state::Claim::device) > 0;
-}
-
 bool is_near(const Candidate& candidate, const CpuList& allowed) {
     const CpuList nearest = parse_cpu_list(candidate.device->facts.text(Key::cpus)).value_or(CpuList{});
     return std::ranges::any_of(nearest, [&](int cpu) { return std::ranges::binary_search(allowed, cpu); });
@@ -69,10 +65,12 @@ public:
         if (asker.rank && !usable_.empty())
             elsewhere_ = hidden_for_others(*asker.rank, candidates, *usable_.front().device);
         for (const state::Entry* job : jobs) {
-            if (job->launch == asker.launch) continue;
             for (const state::Claim& claim : job->claims) {
-                ++others_[claim.device].jobs;
-                if (!job->launch.empty()) ++others_[claim.device].ranks;
+                Tenants& tenants = tenants_[claim.device];
+                if (!job->launch.empty()) tenants.ranks.push_back(job);
+                if (job->launch == asker.launch) continue;
+                ++tenants.other_jobs;
+                if (!job->launch.empty()) ++tenants.other_ranks;
             }
         }
     }
@@ -91,7 +89,7 @@ public:
                     .is_as_dealt = !dealt.empty(),
                     .has_near_device = has_near_device_};
         for (const Candidate& each : taken) {
-            for (const state::Entry* job : ranks_on(each)) {
+            for (const state::Entry* job : tenants_of(each).ranks) {
                 if (!job->ticket) share.other_rank = job->holder;
             }
         }
@@ -99,36 +97,31 @@ public:
     }
 
 private:
-    // What is on a device, apart from this launch.
-    struct Others {
-        std::size_t jobs = 0;
-        std::size_t ranks = 0;  // among the jobs
+    // What the ledger has on a device. Waiters write their place in it too, so ranks that wait spread over
+    // the queues.
+    struct Tenants {
+        std::vector<const state::Entry*> ranks;  // of any launch
+        std::size_t other_jobs = 0;              // all that are not of this launch
+        std::size_t other_ranks = 0;             // among those
     };
 
-    [[nodiscard]] Others others_on(const Candidate& candidate) const {
-        const auto found = others_.find(candidate.device->id());
-        return found == others_.end() ? Others{} : found->second;
-    }
-
-    // Waiters write their place in the ledger too, so ranks that wait spread over the queues.
-    [[nodiscard]] std::vector<const state::Entry*> ranks_on(const Candidate& candidate) const {
-        std::vector<const state::Entry*> ranks = jobs_;
-        std::erase_if(
-            ranks, [&](const state::Entry* job) { return job->launch.empty() || !is_on(*job, candidate); });
-        return ranks;
+    [[nodiscard]] const Tenants& tenants_of(const Candidate& candidate) const {
+        static const Tenants none;
+        const auto found = tenants_.find(candidate.device->id());
+        return found == tenants_.end() ? none : found->second;
     }
 
     // The order of the deal: fewest ranks of other launches, then fitting now, then the order that was asked
     // for, then fewest other jobs. This launch's own ranks are left out, so that all of them find one order.
     [[nodiscard]] bool goes_before(const Candidate& a, const Candidate& b) const {
         const auto obstacles = [&](const Candidate& each) {
-            return std::pair(others_on(each).ranks, each.match);
+            return std::pair(tenants_of(each).other_ranks, each.match);
         };
         if (obstacles(a) != obstacles(b)) return obstacles(a) < obstacles(b);
         if (const int lead = lead_in_order(selection_, a, b)) return lead > 0;
         if (!asker_.rank && is_better(selection_, a, b) != is_better(selection_, b, a))
             return is_better(selection_, a, b);
-        return others_on(a).jobs < others_on(b).jobs;
+        return tenants_of(a).other_jobs < tenants_of(b).other_jobs;
     }
 
     // Reorders devices that tie in the deal, so that each rank's devices are close together. Leaves out
@@ -203,7 +196,7 @@ private:
     // is late looks like one that will never ask, so counting those ranks would make the pairing depend on
     // timing.
     [[nodiscard]] std::size_t unplanned_ranks_on(const Candidate& candidate) const {
-        const std::vector<const state::Entry*> ranks = ranks_on(candidate);
+        const std::vector<const state::Entry*>& ranks = tenants_of(candidate).ranks;
         if (elsewhere_ > 0 || !asker_.rank || asker_.rank->may_be_leftover) return ranks.size();
         std::set<std::size_t> planned;
         for (const state::Entry* job : ranks) {
@@ -232,7 +225,7 @@ private:
     [[nodiscard]] std::vector<Candidate> least_loaded() const {
         std::vector<Candidate> best = usable_;
         std::ranges::stable_sort(best, {}, [&](const Candidate& each) {
-            return std::tuple(ranks_on(each).size(), each.match, distance(asker_.number(), each));
+            return std::tuple(tenants_of(each).ranks.size(), each.match, distance(asker_.number(), each));
         });
         return first_enough(selection_, best);
     }
@@ -240,7 +233,7 @@ private:
     const Ranked& asker_;
     const Selection& selection_;
     const std::vector<const state::Entry*>& jobs_;
-    std::map<std::string_view, Others> others_;  // by device id
+    std::map<std::string_view, Tenants> tenants_;  // by device id
     std::size_t count_;
     std::vector<Candidate> possible_;
     std::vector<Candidate> usable_;    // those that this rank may take
