@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/console.hpp"
+#include "select/last_resort.hpp"
 
 namespace wg::cli {
 namespace {
@@ -54,6 +55,12 @@ Result<select::Selection> selection_from(const Arguments& arguments) {
 
 MaskSpelling spelling_from(const Arguments& arguments) {
     return arguments.has("numbers") ? MaskSpelling::numbers : MaskSpelling::uuids;
+}
+
+void warn_of_choice(const Machine& machine, const select::Selection& selection,
+                    const std::vector<std::string>& ids, const std::string& rank_warning) {
+    print_warnings(select::last_resort_warnings(selection, machine.inventory(), machine.snapshot(), ids));
+    if (!rank_warning.empty()) print_warnings({rank_warning});
 }
 
 }  // namespace wg::cli

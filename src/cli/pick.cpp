@@ -13,7 +13,6 @@
 #include "inventory/answer.hpp"
 #include "query/spelling.hpp"
 #include "select/choose.hpp"
-#include "select/last_resort.hpp"
 #include "select/shell.hpp"
 
 namespace wg::cli {
@@ -77,9 +76,7 @@ Outcome answer_pick(Machine& machine, const Arguments& arguments) {
     if (!output) return fail(output);
     print(*output);
     print_caveats(machine.inventory());
-    print_warnings(
-        select::last_resort_warnings(request->selection, machine.inventory(), machine.snapshot(), ids));
-    if (!chosen->front().warning.empty()) print_warnings({chosen->front().warning});
+    warn_of_choice(machine, request->selection, ids, chosen->front().warning);
     return 0;
 }
 
@@ -126,9 +123,7 @@ Outcome pick_in_cluster(std::vector<Snapshot>& hosts, const Arguments& arguments
     const bool as_json = arguments.has("json");
     print(as_json ? as_host_document(*output, inventory) : with_host_names(*output, host_label(inventory)));
     print_host_caveats(inventory);
-    print_warnings(select::last_resort_warnings(request->selection, inventory, best_host->snapshot(),
-                                                select::ids_of(best)));
-    if (!best.front().warning.empty()) print_warnings({best.front().warning});
+    warn_of_choice(*best_host, request->selection, select::ids_of(best), best.front().warning);
     if (!as_json) complain(replay_notice(inventory));
     return 0;
 }

@@ -12,7 +12,6 @@
 #include "select/bind.hpp"
 #include "select/duration.hpp"
 #include "select/guard.hpp"
-#include "select/last_resort.hpp"
 #include "select/place.hpp"
 
 namespace wg::cli {
@@ -87,9 +86,7 @@ Result<Launch> prepare_launch(const Arguments& arguments, const std::string& pro
         if (waiting_since) announce_start(machine->inventory(), placement->ids, *waiting_since);
     }
     print_caveats(machine->inventory());
-    print_warnings(
-        select::last_resort_warnings(*selection, machine->inventory(), machine->snapshot(), placement->ids));
-    if (!placement->warning.empty()) print_warnings({placement->warning});
+    warn_of_choice(*machine, *selection, placement->ids, placement->warning);
     if (arguments.has("bind")) {
         if (const auto bound = select::bind_near(*machine, placement->ids); !bound)
             complain("the job is not bound: " + bound.error().message);
