@@ -55,7 +55,10 @@ std::string name_in_catalogue(std::string_view catalogue, std::uint32_t vendor, 
 
 const std::string& PciNames::name_of(std::uint32_t vendor, std::uint32_t device) {
     std::string& name = found_[{vendor, device}];
-    if (name.empty()) name = name_in_catalogue(read_vendors_part(vendor), vendor, device);
+    if (name.empty()) {
+        if (!parts_.contains(vendor)) parts_[vendor] = read_vendors_part(vendor);
+        name = name_in_catalogue(parts_.at(vendor), vendor, device);
+    }
     return name;
 }
 

@@ -17,6 +17,7 @@ public:
     const std::string& name_of(std::uint32_t vendor, std::uint32_t device);
 
 private:
+    std::map<std::uint32_t, std::string> parts_;  // of the file, by vendor
     std::map<std::pair<std::uint32_t, std::uint32_t>, std::string> found_;
 };
 
