@@ -98,6 +98,16 @@ class CudaKeys:
     multiprocessors: int | None
     kernel_timeout: bool | None
     can_map_host_memory: bool | None
+    l2_cache: int | None
+    shared_memory_per_block_optin: int | None
+    shared_memory_per_multiprocessor: int | None
+    registers_per_multiprocessor: int | None
+    max_threads_per_multiprocessor: int | None
+    max_blocks_per_multiprocessor: int | None
+    concurrent_kernels: bool | None
+    cooperative_launch: bool | None
+    unified_addressing: bool | None
+    ecc: bool | None
     compute_mode: str | None
     mps: bool | None
     managed_memory: str | None

@@ -268,9 +268,9 @@ def test_explain_knows_the_fields_of_cuda_device_prop(machine):
 
 
 def test_explain_says_where_a_field_has_no_key(machine):
-    refused = machine().run("explain", "l2CacheSize")
+    refused = machine().run("explain", "maxTexture3D")
     assert (
-        refused.status == 2 and "no key for 'l2CacheSize', so read it from cudaDeviceProp" in refused.stderr
+        refused.status == 2 and "no key for 'maxTexture3D', so read it from cudaDeviceProp" in refused.stderr
     )
 
 

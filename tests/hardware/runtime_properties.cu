@@ -28,6 +28,16 @@ int main() {
     std::printf("cuda.texture_alignment=%zu\n", p.textureAlignment);
     std::printf("cuda.multiprocessors=%d\n", p.multiProcessorCount);
     std::printf("cuda.can_map_host_memory=%s\n", truth(p.canMapHostMemory));
+    std::printf("cuda.l2_cache=%d\n", p.l2CacheSize);
+    std::printf("cuda.shared_memory_per_block_optin=%zu\n", p.sharedMemPerBlockOptin);
+    std::printf("cuda.shared_memory_per_multiprocessor=%zu\n", p.sharedMemPerMultiprocessor);
+    std::printf("cuda.registers_per_multiprocessor=%d\n", p.regsPerMultiprocessor);
+    std::printf("cuda.max_threads_per_multiprocessor=%d\n", p.maxThreadsPerMultiProcessor);
+    std::printf("cuda.max_blocks_per_multiprocessor=%d\n", p.maxBlocksPerMultiProcessor);
+    std::printf("cuda.concurrent_kernels=%s\n", truth(p.concurrentKernels));
+    std::printf("cuda.cooperative_launch=%s\n", truth(p.cooperativeLaunch));
+    std::printf("cuda.unified_addressing=%s\n", truth(p.unifiedAddressing));
+    std::printf("cuda.ecc=%s\n", truth(p.ECCEnabled));
     std::printf("cuda.managed_memory=%s\n", managed);
     // CUDA 13 has dropped these from the struct.
     std::printf("cuda.clock_rate=%d\n", attribute(cudaDevAttrClockRate));

@@ -135,8 +135,9 @@ std::optional<std::int64_t> read_bytes(std::string_view text, std::int64_t unit)
 
 std::optional<bool> read_boolean(std::string_view text) {
     const std::string word = lower(first_word(text));
-    if (word == "yes" || word == "true" || word == "cl_true" || word == "1") return true;
-    if (word == "no" || word == "false" || word == "cl_false" || word == "0") return false;
+    if (word == "yes" || word == "true" || word == "cl_true" || word == "enabled" || word == "1") return true;
+    if (word == "no" || word == "false" || word == "cl_false" || word == "disabled" || word == "0")
+        return false;
     return std::nullopt;
 }
 

@@ -162,6 +162,11 @@ TEST(Accelinfo, TheRevisionIsTheComputeCapability) {
               "8.0|25339101184|1440000|512|full|12.4|550.54.15\n");
 }
 
+TEST(Accelinfo, AgreesWithDeviceQueryOnTheCacheAndEcc) {
+    for (const char* name : {"accelinfo.txt", "devicequery.txt"})
+        EXPECT_EQ(table_of(fixture(name), {Key::cuda_l2_cache, Key::cuda_ecc}), "25165824|true\n") << name;
+}
+
 TEST(Rocminfo, PoolsAreNotAddedUp) {
     EXPECT_EQ(table_of(fixture("rocminfo.txt"), {Key::kind, Key::memory_total, Key::pci, Key::architecture,
                                                  Key::hip_shared_memory_per_block, Key::hip_clock_rate}),
