@@ -1,10 +1,12 @@
 """The guard, the job's share and --peak, on simulated GPUs."""
 
 import json
+import os
 import re
 import shlex
 import shutil
 import signal
+import sys
 
 import pytest
 from support import BUILD, COMMAND, GiB, MiB, run
@@ -336,6 +338,24 @@ def test_peak_passes_signals_on_and_tells_when_it_saw_nothing(box, tmp_path):
     assert box.run("run", "--peak", "--", "no-such-program").status == 127
     lost = box.run("run", f"--peak={tmp_path}/no/peak.json", "--", "true")
     assert lost.status == 125 and '"status":0' in lost.stderr
+
+
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+def test_under_peak_a_signal_arrives_once_however_it_was_sent(box, send):
+    script = """
+import signal
+signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGUSR1, signal.SIGUSR2})
+print("ready", flush=True)
+while True:
+    print(signal.Signals(signal.sigwait({signal.SIGUSR1, signal.SIGUSR2})).name, flush=True)
+"""
+    job = hold(box, "--peak", command=(sys.executable, "-c", script))
+    for _ in range(3):
+        send(job.pid, signal.SIGUSR1)
+        assert job.stdout.readline() == "SIGUSR1\n"
+        # A second SIGUSR1 would be passed on before this one.
+        os.kill(job.pid, signal.SIGUSR2)
+        assert job.stdout.readline() == "SIGUSR2\n"
 
 
 def test_inside_a_job_the_grant_is_a_key_and_a_hard_limit_bounds_what_is_available(box):
