@@ -1,8 +1,10 @@
 
+#include <map>
 #include "base/parallel.hpp"
 #include "cli/console.hpp"
 #include "cli/hosts.hpp"
 #include "cli/monitor/monitor.hpp"
+#include "cli/render/list.hpp"
 #include "inventory/inventory.hpp"
 #include "platform/files.hpp"
 
@@ -21,7 +23,7 @@ Outcome publish(const monitor::Metrics& metrics, const Arguments& arguments) {
 Outcome answer_metrics(Machine& machine, const Arguments& arguments) {
     if (const auto asked = machine.ask(monitor::monitoring_question()); !asked) return fail(asked);
     monitor::Metrics metrics;
-    monitor::add_metrics(metrics, machine.snapshot(), machine.inventory(), false);
+    monitor::add_metrics(metrics, machine.snapshot(), machine.inventory());
     print_caveats(machine.inventory());
     return publish(metrics, arguments);
 }
@@ -29,8 +31,12 @@ Outcome answer_metrics(Machine& machine, const Arguments& arguments) {
 Outcome metrics_of_cluster(std::vector<Snapshot>& hosts, const Arguments& arguments) {
     monitor::Metrics metrics;
     auto host = hosts.begin();
+    std::map<std::string, int> namesakes;
     make_in_parallel(hosts, build_inventory, [&](const Inventory& inventory) {
-        monitor::add_metrics(metrics, *host++, inventory, true);
+        // Hosts with one label would overwrite each other's series.
+        std::string name = host_label(inventory);
+        if (const int place = ++namesakes[name]; place > 1) name += wg::format(" #{}", place);
+        monitor::add_metrics(metrics, *host++, inventory, name);
         print_host_caveats(inventory);
         return true;
     });

@@ -17,7 +17,12 @@ Result<> replace_file(const std::string& path, std::string_view text, MissingFol
     const fs::file_status former = fs::status(file, ignored);
     // A rename would put a plain file in the place of /dev/null.
     if (fs::exists(former) && !fs::is_regular_file(former)) return refused("it is not a regular file");
-    if (fs::exists(former) && fs::is_symlink(file, ignored)) file = fs::canonical(file, ignored);
+    // A link stays, even one whose target is yet to be made.
+    constexpr int most_links = 40;
+    for (int links = 0; fs::is_symlink(file, ignored); ++links) {
+        if (links == most_links) return refused("it is a loop of symbolic links");
+        file = file.parent_path() / fs::read_symlink(file, ignored);
+    }
 
     // Hidden, so that whoever reads the folder passes it over.
     fs::path draft = file.parent_path() / ".";

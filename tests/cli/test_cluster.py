@@ -245,3 +245,11 @@ def test_recordings_survive_mpirun(node, ask, tmp_path, options):
     assert gpus_by_host(ask(large.execute(*launch, COMMAND, "record").ok().stdout, "--json")) == [
         ("node7", 8)
     ]
+
+
+def test_hosts_of_one_name_keep_their_own_metrics(node, ask):
+    namesakes = [node("vm", "H100", "H100"), node("vm", gpu("K40", uuid="GPU-" + "4" * 32))]
+    lines = ask([each.run("record").ok().stdout for each in namesakes], "metrics").ok().lines
+    counts = dict(line.rsplit(" ", 1) for line in lines if line.startswith("whichgpu_gpus"))
+    assert counts.keys() == {'whichgpu_gpus{host="vm"}', 'whichgpu_gpus{host="vm #2"}'}
+    assert sorted(counts.values()) == ["1", "2"]

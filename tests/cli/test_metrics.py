@@ -100,6 +100,14 @@ def test_output_keeps_its_owner_group_and_mode(machine, tmp_path):
     assert (file.stat().st_uid, file.stat().st_gid, file.stat().st_mode & 0o777) == (1234, 5678, 0o640)
 
 
+def test_output_replaces_the_file_behind_a_link_that_leads_nowhere_yet(machine, tmp_path):
+    (tmp_path / "link.prom").symlink_to("gpu.prom")
+    machine("H100").run("metrics", "-o", tmp_path / "link.prom").ok()
+    assert series((tmp_path / "gpu.prom").read_text(), "gpus") == {None: 1}
+    (tmp_path / "loop").symlink_to("loop")
+    assert "loop of symbolic links" in machine().run("metrics", "-o", tmp_path / "loop").stderr
+
+
 def test_output_that_cannot_be_replaced_is_refused(machine, tmp_path):
     os.mkfifo(tmp_path / "pipe")
     for path, reason in (("pipe", "not a regular file"), ("missing/gpu.prom", "No such file")):

@@ -97,8 +97,9 @@ void add_gpu(Metrics& metrics, const Device& gpu, const Snapshot& snapshot, bool
 
 }  // namespace
 
-void add_metrics(Metrics& metrics, const Snapshot& snapshot, const Inventory& inventory, bool names_host) {
-    const std::string host = names_host ? label("host", inventory.host.text(Key::host_name)) : "";
+void add_metrics(Metrics& metrics, const Snapshot& snapshot, const Inventory& inventory,
+                 std::string_view host_name) {
+    const std::string host = label("host", host_name);
     add_figures(metrics, inventory.host, host);
     for (const Device* gpu : monitored_gpus(inventory))
         add_gpu(metrics, *gpu, snapshot, inventory.pasted, host);

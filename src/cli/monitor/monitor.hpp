@@ -84,8 +84,9 @@ std::string json_line(const Snapshot& snapshot, const Inventory& inventory, Wall
 // the metric's heading, and then by the series' name and labels.
 using Metrics = std::map<std::string, std::map<std::string, std::string>>;
 
-// `names_host` is for many hosts in one text. For one, Prometheus adds the label `instance` itself.
-void add_metrics(Metrics& metrics, const Snapshot& snapshot, const Inventory& inventory, bool names_host);
+// `host_name` is for many hosts in one text. For one, Prometheus adds the label `instance` itself.
+void add_metrics(Metrics& metrics, const Snapshot& snapshot, const Inventory& inventory,
+                 std::string_view host_name = {});
 std::string metrics_text(const Metrics& metrics);
 
 }  // namespace wg::cli::monitor
