@@ -75,6 +75,8 @@ struct Command {
     std::vector<Option> options;
     std::string_view examples;  // one to a line
     Outcome (*run)(const Arguments& arguments);
+    // It gets the words as they were typed, since the failure may be that they cannot be parsed.
+    void (*on_failure)(const std::vector<std::string>& words) = nullptr;
 };
 
 // `words` is the command line without the program's name.

@@ -131,9 +131,15 @@ Outcome pick_in_cluster(std::vector<Snapshot>& hosts, const Arguments& arguments
 Outcome run_pick(const Arguments& arguments) {
     const ClusterAnswer for_many =
         arguments.has("each-host") ? for_each_host(answer_pick, NoIf::every_host) : pick_in_cluster;
-    Outcome outcome = with_hosts(arguments, with_replay_notice(answer_pick), for_many);
-    if (const auto shell = arguments.value("env"); shell && !outcome) print(select::failing_command(*shell));
-    return outcome;
+    return with_hosts(arguments, with_replay_notice(answer_pick), for_many);
+}
+
+// `eval "$(whichgpu pick --env)"` loses our exit status, and the script would go on with every GPU.
+void make_eval_fail(const std::vector<std::string>& words) {
+    for (const std::string& word : words) {
+        const auto parts = split(word, '=');
+        if (parts.front() == "--env") return print(select::failing_command(parts.size() > 1 ? parts[1] : ""));
+    }
 }
 
 }  // namespace
@@ -151,7 +157,8 @@ Command pick_command() {
         }),
         "whichgpu pick --memory 8GiB\nwhichgpu pick -n 2 --where 'compute_capability >= 8.0' --print "
         "cuda.index\neval \"$(whichgpu pick --name a100 --env)\"",
-        run_pick};
+        run_pick,
+        make_eval_fail};
 }
 
 }  // namespace wg::cli

@@ -310,7 +310,10 @@ Result<platform::EnvironmentChanges> environment_for(Machine& machine, const Sel
                         printable(device->facts.note(Key::visible)));
     }
     auto changes = masks_for(machine, selection, placement.ids, spelling);
-    if (changes && !placement.ids.empty()) (*changes)[state::job_variable] = placement.jobs;
+    if (!changes || placement.ids.empty()) return changes;
+    (*changes)[state::job_variable] = placement.jobs;
+    if (!platform::get_variable(state::folder_variable).value_or("").empty())
+        (*changes)[state::folder_variable] = state::state_path();
     return changes;
 }
 

@@ -59,7 +59,7 @@ Result<std::string> write_exports(std::string_view shell, const platform::Enviro
 
 std::string_view failing_command(std::string_view shell) {
     const auto row = find_shell(shell);
-    return row ? (*row)->failure : "";
+    return (row ? *row : *find_shell(""))->failure;
 }
 
 }  // namespace wg::select

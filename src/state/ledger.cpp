@@ -1,6 +1,7 @@
 #include "state/ledger.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <random>
 #include <thread>
 
@@ -107,8 +108,12 @@ std::string describe_lock_holder(std::optional<std::int64_t> pid) {
 }  // namespace
 
 std::string state_path() {
-    const std::string chosen = platform::get_variable("WHICHGPU_STATE_DIR").value_or("");
-    return chosen.empty() ? platform::SharedFolder::usual_path() : chosen;
+    const std::string chosen = platform::get_variable(folder_variable).value_or("");
+    if (chosen.empty()) return platform::SharedFolder::usual_path();
+    std::error_code error;
+    const std::u8string path =
+        std::filesystem::absolute(std::u8string(chosen.begin(), chosen.end()), error).u8string();
+    return error ? chosen : std::string(path.begin(), path.end());
 }
 
 Ledger read_ledger(const std::set<std::string>& files_to_skip) {

@@ -15,6 +15,7 @@ namespace wg::state {
 // Lists the files of the jobs that a process is part of, with commas. Unlike its ancestry, that survives a
 // double fork.
 constexpr const char* job_variable = "WHICHGPU_JOB";
+constexpr const char* folder_variable = "WHICHGPU_STATE_DIR";
 
 struct Job {
     std::string file;
@@ -33,6 +34,7 @@ struct Ledger {
     bool has_unreadable_job = false;
 };
 
+// Absolute, so that it can be handed to a job, which may change its directory.
 std::string state_path();
 
 // Takes no lock and writes nothing.

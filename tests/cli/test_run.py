@@ -5,7 +5,7 @@ import shutil
 import signal
 
 import pytest
-from support import COMMAND, GiB, gpu, mig
+from support import COMMAND, GiB, gpu, mig, sysroot
 from support.jobs import IDLE, hold, python_job, reservations
 from support.processes import has_ended, wait_until
 from support.vendors import amd, install_amd, install_intel, install_level_zero, intel
@@ -209,3 +209,18 @@ def test_a_torchrun_is_told_from_an_earlier_one(machine):
     for port, card in enumerate(box.gpus, 29500):
         launch = {"LOCAL_RANK": 0, "TORCHELASTIC_RUN_ID": "none", "MASTER_PORT": port}
         assert hold(box, "--per-rank", "--exclusive", env=launch).said == card["uuid"]
+
+
+@pytest.mark.parametrize("option", ["-h", "--help", "--version"])
+def test_an_option_after_the_program_is_never_taken_for_ours(machine, option):
+    refused = machine("H100").run("run", "df", option)
+    assert (refused.status, refused.stdout) == (2, "") and "goes after --" in refused.stderr
+    assert "whichgpu" in machine().run("run", "--memory", "1GiB", option).ok().stdout
+
+
+def test_a_relative_state_folder_is_found_after_the_job_changes_directory(machine, tmp_path):
+    sysroot.need_linux()
+    script = 'cd / && "$0" get memory.granted 0'
+    command = ("run", "--memory", "4GiB", "--", "sh", "-c", script, COMMAND)
+    told = machine("H100").run(*command, env={"WHICHGPU_STATE_DIR": "state"}, cwd=tmp_path)
+    assert told.ok().lines == [str(4 * GiB)] and (tmp_path / "state").is_dir()

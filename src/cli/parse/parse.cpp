@@ -28,8 +28,8 @@ tl::unexpected<Error> mistyped(std::string_view what, const std::string& typed,
                 close ? "; did you mean " + *close + "?" : ".", help);
 }
 
-// Options may come before the command's name, so that is the first word which is neither one nor its value.
-std::vector<std::string>::iterator find_command_word(std::vector<std::string>& words) {
+// The first word that is neither an option nor its value. Options may come before the command's name.
+std::vector<std::string>::iterator find_first_operand(std::vector<std::string>& words) {
     std::vector<Option> options = common_options();
     for (const Command& command : all_commands())
         options.insert(options.end(), command.options.begin(), command.options.end());
@@ -116,23 +116,28 @@ Outcome run_command_line(std::vector<std::string> words) {
     const std::vector<std::string> verbatim(separator == words.end() ? separator : separator + 1,
                                             words.end());
     words.erase(separator, words.end());
-    const auto has = [&](std::string_view word) { return std::ranges::count(words, word) > 0; };
     if (!words.empty() && words.front() == "help") words.front() = "--help";
 
     const Command* command = nullptr;
-    if (const auto word = find_command_word(words); word != words.end()) {
+    if (const auto word = find_first_operand(words); word != words.end()) {
         const auto named = std::ranges::find(commands, *word, &Command::name);
         if (named == commands.end()) return mistyped("command", *word, names_of(commands), "whichgpu");
         command = &*named;
         words.erase(word);
     }
+    // The -h of `run df -h` is not ours.
+    const bool runs_a_program = command && std::ranges::any_of(command->operands, &Operand::is_command_line);
+    const auto end_of_ours = runs_a_program ? find_first_operand(words) : words.end();
+    const auto has = [&](std::string_view word) { return std::count(words.begin(), end_of_ours, word) > 0; };
     if (has("--help") || has("-h")) {
         print(command ? command_help(*command) : program_help());
     } else if (has("--version")) {
         print(wg::format("whichgpu {}\n", build::version));
     } else {
         if (!command) command = &commands.front();
-        return parse_arguments(*command, words, verbatim).and_then(command->run);
+        Outcome outcome = parse_arguments(*command, words, verbatim).and_then(command->run);
+        if (!outcome && command->on_failure) command->on_failure(words);
+        return outcome;
     }
     return 0;
 }
