@@ -48,7 +48,8 @@ std::string reason_for(const Inventory& inventory, const Device* device, Key key
 }
 
 std::optional<Key> nearest_known(const Device& device, Key key) {
-    if (!info(key).name.starts_with("memory.")) return std::nullopt;
+    const KeySet capacities{Key::memory_available, Key::memory_free, Key::memory_total, Key::memory_used};
+    if (!capacities.has(key)) return std::nullopt;
     if (device.facts.knows(Key::memory_free)) return Key::memory_free;
     for (const Fact& fact : device.facts) {
         if (fact.value && info(fact.key).name.ends_with(".global_memory")) return fact.key;

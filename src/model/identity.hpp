@@ -25,7 +25,8 @@ std::string to_text(const PciAddress& address);
 // The value of the key `pci_id`.
 std::string format_pci_id(std::uint32_t vendor, std::uint32_t device);
 
-// 8-4-4-4-12 hex digits, after the vendor's prefix. Nothing for all zeros, which drivers give for "none".
+// 8-4-4-4-12 hex digits, after the vendor's prefix. Nothing for all zeros or all ones, which drivers give for
+// "none".
 std::optional<std::string> format_uuid(std::span<const unsigned char, 16> bytes, std::string_view vendor);
 std::string format_luid(std::span<const unsigned char, 8> bytes);
 

@@ -28,6 +28,9 @@ std::optional<std::string> nearest_key(const std::string& typed) {
         }
         names.emplace_back(row.name);
     }
+    for (const std::string& name : names) {
+        if (typed.size() >= 3 && name.starts_with(typed)) return name;
+    }
     if (auto close = nearest(typed, names)) return close;
     for (const std::string& name : names) {
         if (typed.size() >= 3 && contains(name, typed)) return name;

@@ -22,7 +22,7 @@ constexpr std::size_t key_count = static_cast<std::size_t>(Key::host_memory_avai
 
 enum class Type : std::uint8_t { boolean, integer, real, text, version, triple };
 enum class Unit : std::uint8_t { none, bytes, percent, celsius, watts, kilohertz, bytes_per_second };
-enum class Presence : std::uint8_t { always, optional };
+enum class Presence : std::uint8_t { always, unshown, optional };
 
 enum Trait : std::uint8_t {
     plain = 0,

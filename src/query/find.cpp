@@ -34,8 +34,12 @@ Result<const Device*> search(Machine& machine, const KeySet& keys, const Questio
 }
 
 Result<const Device*> find_spelled(Machine& machine, std::string_view spelling, const Question& question) {
-    return search(machine, keys_to_match(spelling), question,
-                  [&](const Inventory& inventory) { return match_device(inventory, spelling); });
+    auto found = search(machine, keys_to_match(spelling), question,
+                        [&](const Inventory& inventory) { return match_device(inventory, spelling); });
+    // On a machine with no GPU, device 0 may be the processor, and its memory would pass for a GPU's.
+    if (!found || (*found)->is_gpu() || question.all_devices || !our_number(spelling)) return found;
+    return fail(Failure::no_match, "there is no GPU {}. Device {} is no GPU; to ask about it, use its id, {}",
+                spelling, (*found)->label(), printable((*found)->id()));
 }
 
 Result<const Device*> match_used(const Machine& machine, const CurrentDevice& used) {

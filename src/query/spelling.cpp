@@ -81,15 +81,6 @@ std::optional<std::string> uuid_start(std::string_view spelling) {
     return std::all_of(digits.begin(), digits.end(), is_hex_digit) ? std::optional(digits) : std::nullopt;
 }
 
-// "1" or "1.0", in the form of Device::number. From 100 up it is a name, such as 4090.
-std::optional<std::string> our_number(std::string_view spelling) {
-    const auto parts = split(spelling, '.');
-    const auto index = parse_unsigned(parts.front());
-    const auto partition = parse_unsigned(parts.back());
-    if (!index || *index >= 100 || !partition || parts.size() > 2) return std::nullopt;
-    return parts.size() == 1 ? std::to_string(*index) : wg::format("{}.{}", *index, *partition);
-}
-
 // " nvidia a100 sxm4 80gb ", so that a search for words cannot begin or end inside one.
 std::string spaced_words(std::string_view text) {
     std::string words = " ";
@@ -179,6 +170,14 @@ std::vector<const Device*> match_name(const std::vector<const Device*>& devices,
         if (!matches.empty()) return matches;
     }
     return {};
+}
+
+std::optional<std::string> our_number(std::string_view spelling) {
+    const auto parts = split(spelling, '.');
+    const auto index = parse_unsigned(parts.front());
+    const auto partition = parse_unsigned(parts.back());
+    if (!index || *index >= 100 || !partition || parts.size() > 2) return std::nullopt;
+    return parts.size() == 1 ? std::to_string(*index) : wg::format("{}.{}", *index, *partition);
 }
 
 std::optional<Source> api_in(std::string_view spelling) {

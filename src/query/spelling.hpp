@@ -11,6 +11,9 @@ namespace wg {
 // An API's index, a PCI address, an id, a UUID or its start, our number, or a name: tried in that order.
 Result<const Device*> match_device(const Inventory& inventory, std::string_view spelling);
 
+// "1" or "1.0", in the form of Device::number. From 100 up it is a name, such as 4090.
+std::optional<std::string> our_number(std::string_view spelling);
+
 // The API of a spelling such as "opencl:0:0".
 std::optional<Source> api_in(std::string_view spelling);
 

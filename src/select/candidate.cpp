@@ -87,6 +87,8 @@ public:
                             .jobs = others_.reservations.size(),
                             .memory = memory_,
                             .allocated = allocated()};
+        if (selection_.order)
+            candidate.order_value = answer(inventory_, &device_, selection_.order->key).value;
         for (const Check& check : checks) {
             if (!check || check->match <= candidate.match) continue;
             candidate.match = check->match;
@@ -293,7 +295,11 @@ private:
                                    !device_.seen_by.has(sources.front());
         const bool was_not_pasted =
             inventory_.pasted && !sources.empty() && serves(sources.front(), device_.vendor());
-        if (!is_host_key(key) && !applies(inventory_, device_, key) && !was_not_asked && !was_not_pasted)
+        const auto api = find_source(split(info(key).name, '.').front());
+        const bool was_not_told =
+            info(key).presence == Presence::unshown && (!api || device_.seen_by.has(*api));
+        if (!is_host_key(key) && !applies(inventory_, device_, key) && !was_not_asked && !was_not_pasted &&
+            !was_not_told)
             return {Match::never, wg::format("it has no {}", info(key).name)};
         return {Match::cannot_tell,
                 wg::format("{} is unknown: {}", info(key).name, answer(inventory_, &device_, key).note)};

@@ -22,7 +22,8 @@ struct Candidate {
     // What it can give toward a total memory, now and once others have left it.
     std::int64_t room = 0;
     std::int64_t room_when_idle = 0;
-    std::string warning;  // for a rank that gets it
+    std::optional<Value> order_value;  // of the key that the selection orders by
+    std::string warning;               // for a rank that gets it
 };
 
 // A candidate for each thing that a program can run on: a GPU, or each partition of a divided one. It fails

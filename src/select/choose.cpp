@@ -158,12 +158,9 @@ int class_of(const Device& device) {
 }
 
 int lead_in_order(const Selection& selection, const Candidate& a, const Candidate& b) {
-    if (!selection.order) return 0;
+    if (!selection.order || !a.order_value || !b.order_value) return 0;
     const auto [key, most_first] = *selection.order;
-    const Facts& of_a = a.device->facts;
-    const Facts& of_b = b.device->facts;
-    if (!of_a.knows(key) || !of_b.knows(key)) return 0;
-    return compare_values(key, *of_a.find(key)->value, *of_b.find(key)->value) * (most_first ? 1 : -1);
+    return compare_values(key, *a.order_value, *b.order_value) * (most_first ? 1 : -1);
 }
 
 bool is_better(const Selection& selection, const Candidate& a, const Candidate& b) {

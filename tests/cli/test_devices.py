@@ -1,7 +1,7 @@
 """One record for each GPU, and the ways to name it."""
 
 import pytest
-from support import GiB, gpu
+from support import GiB, gpu, opencl_cpu, opencl_platform
 
 
 @pytest.fixture
@@ -139,3 +139,17 @@ def test_no_query_makes_a_context_or_allocates(box):
     box.run("record").ok()
     assert "cuDeviceGetAttribute" in box.called()
     assert not [call for call in box.called() if any(word in call for word in ("Ctx", "Context", "Alloc"))]
+
+
+def test_a_number_does_not_pass_the_processor_off_as_a_gpu(machine):
+    box = machine()
+    box.add_icd("pocl", opencl_platform("PoCL", [opencl_cpu()]))
+    refused = box.run("get", "memory.available", "0")
+    assert refused.status == 1 and "there is no GPU 0" in refused.stderr
+    assert box.get("kind", "0", "--all") == box.get("kind", box.get("id", "--all")) == "cpu"
+
+
+def test_the_slot_of_nvidias_opencl_is_the_device_number(machine):
+    box = machine(gpu("T4", pci="0000:00:06.0", extensions="cl_nv_device_attribute_query"))
+    assert [each["pci"] for each in box.run("show", "--json").ok().json["devices"]] == ["0000:00:06.0"]
+    assert box.get("opencl.index", "0") == "0"

@@ -284,3 +284,20 @@ def test_explain_has_an_answer_for_every_field_in_cudas_header(machine):
         told = box.run("explain", field)
         said = told.stdout + told.stderr
         assert field.startswith("reserved") or ("cudaDeviceProp" in said and f"'{field}'" in said)
+
+
+def test_a_field_that_an_old_driver_lacks_costs_only_its_own_key(machine):
+    box = machine("T4", last_cuda_attribute=100)
+    assert box.run("get", "cuda.max_blocks_per_multiprocessor").status == 3
+    assert box.get("cuda.registers_per_multiprocessor") == "65536"
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [("support enabled: No", "false"), ("support: Enabled", "true"), ("support: Disabled", "false")],
+)
+def test_device_query_has_worded_ecc_in_two_ways(machine, line, expected):
+    report = (
+        f'Device 0: "Tesla"\n  Total amount of global memory: 4294770688 bytes\n  Device has ECC {line}\n'
+    )
+    assert machine().get("cuda.ecc", "--from=-", stdin=report) == expected

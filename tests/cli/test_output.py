@@ -86,6 +86,7 @@ def test_explain_takes_keys_and_other_tools_labels(box):
     ("arguments", "words"),
     [
         (["get", "memory.avalable"], "did you mean memory.available?"),
+        (["get", "memory.avail"], "did you mean memory.available?"),
         (["explain", "temprature"], "did you mean temperature?"),
         (["lst"], "did you mean list?"),
         (["--sources", "nvm"], "did you mean nvml?"),

@@ -5,7 +5,7 @@ import re
 import shutil
 
 import pytest
-from support import COMMAND, ROOT, GiB, gpu
+from support import COMMAND, ROOT, GiB, gpu, sysroot
 from support.vendors import amd, install_amd
 
 
@@ -144,6 +144,12 @@ def test_exports_work_in_their_shell(box, shell, script):
     assert seen.lines == box.run("pick", "-n2").lines
 
 
+@pytest.mark.parametrize("mistake", ["--memory=1TiB", "--memroy=1GiB", "fish", "--json"])
+def test_whatever_goes_wrong_the_shell_gets_a_command_that_fails(box, mistake):
+    refused = box.run("pick", "--env=sh", mistake)
+    assert refused.status != 0 and refused.lines == ["false"]
+
+
 def test_exports_for_windows_shells(box):
     uuid = box.gpus[1]["uuid"]
     assert box.run("pick", "--env=powershell").ok().lines == [f"$env:CUDA_VISIBLE_DEVICES = '{uuid}'"]
@@ -191,3 +197,30 @@ def test_a_lower_bound_decides_only_what_it_proves(machine, filters, status):
     assert done.status == status, done.stderr
     if status == 3 and filters[0] == "--where":
         assert "memory.total is at least 14." in done.stderr
+
+
+def test_hosts_can_be_ordered_by_a_key_of_the_host(machine):
+    stream = ""
+    for name, size in (("small", 10), ("large", 200)):
+        host = machine("H100")
+        host.write({"proc/sys/kernel/hostname": name})
+        host.set_host_memory(256 * GiB, size * GiB)
+        stream += host.run("record").ok().stdout
+    for order, name in (("--most", "large"), ("--least", "small")):
+        picked = host.run("pick", "--from=-", order, "host.memory.available", "--print=index", stdin=stream)
+        assert picked.ok().lines == [f"{name}: 0"]
+
+
+@pytest.mark.parametrize("driver", ["nouveau", "NovaCore"])
+def test_cuda_offers_no_card_that_a_community_driver_holds(machine, driver):
+    sysroot.need_linux()
+    refused = machine("T4", gpu("RTX 4090", driver=driver)).run("pick", "--api=cuda", "-n2")
+    assert refused.status == 1
+
+
+@pytest.mark.parametrize("condition", ["memory.bandwidth > 1TB/s", "cuda.l2_cache > 1MiB"])
+def test_a_key_that_is_newer_than_a_recording_is_unknown_and_not_lacking(machine, condition):
+    recording = ROOT / "tests/fixtures/recorded/h200.jsonl"
+    refused = machine().run("pick", "--from", recording, "--where", condition)
+    assert refused.status == 3 and "is unknown" in refused.stderr
+    assert "nearest" not in machine().run("get", condition.split()[0], "--from", recording).stderr

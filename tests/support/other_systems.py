@@ -31,6 +31,7 @@ IN_ANY_CROSS_BUILD = {
 UNDER_WINE = {
     "Windows has no /sys, /proc or /dev": [
         "test_real_machines.py::",
+        "test_pick.py::test_hosts_can_be_ordered_by_a_key_of_the_host",
         "test_run.py::test_numbers_count_the_gpus",
         "test_devices.py::test_a_card_that_the_container_was_not_given",
         "test_metrics.py::test_a_source_in_trouble",

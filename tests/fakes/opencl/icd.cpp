@@ -144,7 +144,7 @@ int describe_device(cl_device_id id, cl_device_info query, const Reply& reply) {
         case CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV:
             return reply.number<cl_uint>(device["compute_capability"].at(1));
         case 0x4008: return reply.value(pci.bus);  // NVIDIA's undocumented bus, slot and domain
-        case 0x4009: return reply.value(pci.device << 3 | pci.function);
+        case 0x4009: return reply.value(pci.device);
         case 0x400A: return reply.value(pci.domain);
         case CL_DEVICE_TOPOLOGY_AMD: return amd_topology(pci, reply);
         case CL_DEVICE_BOARD_NAME_AMD: return reply.text(device["board_name"].text);
