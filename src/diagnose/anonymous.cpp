@@ -90,7 +90,10 @@ void hide_folders(Facts& facts) {
     }
 }
 
-void hide_names(Process& process) { process = {process.pid, process.bytes}; }
+void hide_names(Process& process) {
+    process.user.clear();
+    process.command.clear();
+}
 
 }  // namespace
 

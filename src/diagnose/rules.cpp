@@ -317,6 +317,8 @@ void find_held_memory(Diagnosis& known) {
             // To kill 0 or less is to kill a whole group.
             if (process.pid <= 0) continue;
             if (explain_orphans(known, *gpu, process)) continue;
+            // A display server is idle by nature, and killing it ends the user's session.
+            if (process.kind == ProcessKind::graphics) continue;
             const bool is_stopped = !known.evidence(clue::stopped(process.pid)).empty();
             const auto severity =
                 is_stopped ? Severity::warning : severity_of_holding(*gpu, process.bytes.value_or(0));

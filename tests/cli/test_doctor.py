@@ -215,6 +215,7 @@ def test_a_missing_icd_is_named_and_is_no_error(machine):
         (",0", "error bad-mask", "an entry is empty"),
         ("0,0", "error bad-mask", "twice"),
         ("GPU-ffffffff", "error bad-mask", "UUID"),
+        ("MIG-11111111-2222-3333-4444-555555555555", "error bad-mask", "UUID"),
         ("0,x,1", "warning bad-mask", "It hides GPU 1"),
         ("0;1", "warning bad-mask", "commas"),
         ("0,1,2", "warning bad-mask", "It hides no GPU"),
@@ -264,6 +265,21 @@ def test_memory_that_is_held_and_not_worked_with(machine):
     assert findings(working) == []
     working.write({"proc/4121/status": "Name:\tpython\nState:\tT (stopped)"})
     cause(working, "warning memory-held", "Ctrl-Z")
+
+
+def test_a_display_server_is_no_fault_even_in_an_anonymous_recording(machine):
+    xorg = {"pid": 900, "memory": 3 * GiB, "kind": "graphics"}
+    box = machine(gpu("T4", used=3 * GiB, compute_mode=3, processes=[xorg]))
+    assert "memory-held" not in box.run("doctor").ok().stdout
+    hidden = box.run("record", "--anonymous").ok().stdout
+    assert box.get("memory.available", "--from=-", stdin=hidden) == box.get("memory.available") != "0"
+
+
+def test_a_gpu_that_nvml_has_lost_is_not_offered_though_cuda_still_lists_it(machine):
+    box = machine("T4")
+    box.fault("nvmlDeviceGetMemoryInfo*", 15)
+    assert "error device-lost" in summary(findings(box))
+    assert box.run("pick").status == 1
 
 
 def test_limited_managed_memory_says_what_it_forbids(machine):

@@ -153,6 +153,12 @@ def test_packages_that_overwrite_each_other(machine, venv):
     )
 
 
+def test_a_package_that_only_depends_on_the_one_with_the_files_is_no_conflict(machine, venv):
+    install(venv, "tensorflow", code=None, package="tensorflow_cpu_aws")
+    sysroot.write_files(venv / SITE, {"tensorflow-1.2.dist-info/RECORD": "tensorflow-1.2.dist-info/RECORD,,"})
+    cause(machine("H100"), "error cpu-build", "TensorFlow", environment=[venv])
+
+
 def test_onnx_runtime_for_the_cpu_is_no_error_beside_a_working_framework(machine, venv):
     install(venv, "torch")
     install(venv, "onnxruntime", code=None, package="onnxruntime")

@@ -79,13 +79,15 @@ void note_packages(TextMap& evidence, const Framework& framework, const std::str
             return std::ranges::any_of(split_words(patterns),
                                        [&](auto pattern) { return fits(package.name, pattern); });
         };
-        const bool is_owner = package.name == framework.name ||
-                              (contains(package.name, framework.name) && installs(package, first_file));
-        const char* list = is_owner                         ? "owners"
-                           : is_among(framework.plugins)    ? "plugins"
-                           : is_among(framework.companions) ? "companions"
-                                                            : nullptr;
-        if (is_owner) version = package.version;
+        // A package of the framework's name may only depend on the one that has the files, as TensorFlow's
+        // does on Windows and Arm.
+        const bool is_namesake = package.name == framework.name;
+        const bool is_owner = contains(package.name, framework.name) && installs(package, first_file);
+        const char* list = is_owner                                     ? "owners"
+                           : is_namesake || is_among(framework.plugins) ? "plugins"
+                           : is_among(framework.companions)             ? "companions"
+                                                                        : nullptr;
+        if (is_owner || is_namesake) version = package.version;
         if (!list) continue;
         std::string& names = evidence[clue::of(framework, list)];
         names += (names.empty() ? "" : " ") + package.name;
