@@ -45,8 +45,8 @@ inline Memory memory_of(int status, std::int64_t available, std::int64_t total) 
 
 }  // namespace detail
 
-// For many questions or repeated ones. It starts a driver when a question first needs it, and keeps it until
-// it is destroyed. It can be moved, and threads may share it.
+// For many questions or repeated ones. It starts a driver when a question first needs it, and keeps it
+// running only if a refresh needs it. It can be moved, and threads may share it.
 class Machine {
 public:
     // The flags are WHICHGPU_OPEN_ALL and its like.

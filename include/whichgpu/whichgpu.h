@@ -67,8 +67,8 @@ WHICHGPU_API int whichgpu_get_string(const char* device, const char* key, char* 
 
 /* ---- A handle, for many questions or repeated ones. ----
  *
- * It starts a driver when a question first needs it, and keeps it for as long as a refresh does. Figures are
- * read again by whichgpu_refresh, and when a question needs more of their driver. It sees masks such as
+ * It starts a driver when a question first needs it, and keeps it running only if a refresh needs it. Figures
+ * are read again by whichgpu_refresh, and when a question needs more of their driver. It sees masks such as
  * CUDA_VISIBLE_DEVICES as they are at its first question.
  *
  * A text that it returns as a pointer lasts until whichgpu_close. But to keep a history of a text that

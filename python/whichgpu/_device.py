@@ -134,7 +134,7 @@ class Device(_Attributes, DeviceKeys):
 
     @property
     def partitions(self) -> list[Device]:
-        """Its MIG instances, or AMD's partitions."""
+        """Its MIG instances, AMD's partitions, or Intel's tiles and SR-IOV functions."""
         with self._readings.open() as machine:
             return machine.partitions(self)
 

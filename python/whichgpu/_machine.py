@@ -38,8 +38,8 @@ def _lasting(path: str | os.PathLike[str] | None) -> str | None:
 class Machine:
     """This machine or a recorded one, for many questions or repeated ones. Use it in a `with` statement.
 
-    It starts a driver when a question first needs it, and keeps it until it is closed. It reads a figure
-    again only at `refresh`, or when it has more to ask of the same driver. The options
+    It starts a driver when a question first needs it, and keeps it running only if a refresh needs it.
+    It reads a figure again only at `refresh`, or when it has more to ask of the same driver. The options
     are those of the command, with `from_file` for --from. `helper` is the path of another whichgpu-helper
     than the package's own. Threads may share a Machine.
     """

@@ -8,7 +8,7 @@
 // Bounds-checked access to a file's bytes. Every offset and size in a file is taken for a lie until checked.
 namespace wg::binary {
 
-// Thrown by the readers of this folder, and caught by `scan`.
+// Thrown by the readers of this folder, for a file that breaks its format.
 struct Damaged : std::runtime_error {
     using std::runtime_error::runtime_error;
 };

@@ -79,7 +79,7 @@ bool is_program(const std::string& path) {
     return ::GetBinaryTypeW(native_path(path).c_str(), &kind) != FALSE;
 }
 
-// Only the links of /sys and /proc are asked about.
+// Only Linux's links are asked about.
 std::optional<std::string> link_name(const std::string& /*path*/) { return std::nullopt; }
 
 std::error_code write_new_file(const std::string& path, std::string_view text, const std::string& /*like*/) {

@@ -5,7 +5,7 @@
 
 namespace wg::vulkan {
 
-// The manifest files of the drivers that Vulkan's loader would use on Linux, in its order.
+// The manifest files of the drivers that Vulkan's loader would use, in its order.
 std::vector<std::string> find_manifests();
 
 }  // namespace wg::vulkan

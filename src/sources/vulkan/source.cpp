@@ -128,7 +128,7 @@ std::unique_ptr<Reader> open(const std::string& driver) {
     return std::make_unique<VulkanReader>(find_devices());
 }
 
-// A loader may know of places that we do not, such as Windows' registry.
+// A loader may know of places that we do not.
 std::vector<std::string> list_drivers() {
     std::vector<std::string> manifests = find_manifests();
     if (manifests.empty()) manifests.emplace_back();
