@@ -1,7 +1,6 @@
-"""Fills the fuzzer's work folder from the simulated machines and the reports' fixtures: seeds.py FOLDER."""
+"""Makes the fuzzer's work folder from the simulated machines and the reports' fixtures: seeds.py NEW_FOLDER."""
 
 import re
-import shutil
 import sys
 from pathlib import Path
 
@@ -128,7 +127,7 @@ def from_small_formats():
     add("costs", (WORK / "cache/whichgpu/contexts.json").read_text(encoding="utf-8"))
 
 
-shutil.rmtree(WORK, ignore_errors=True)
+WORK.mkdir(parents=True)
 from_reports()
 for number, (name, make) in enumerate(FLEET.items()):
     from_machine(number, make(WORK / name))
