@@ -1,4 +1,4 @@
-# `cpack -G DEB` and `cpack -G TGZ`, in the build folder. docs/install.md has the whole recipes.
+# CPack's settings, for scripts/build-deb, scripts/build-portable and scripts/build-windows.
 set(CPACK_PACKAGE_VENDOR "The whichgpu project")
 set(CPACK_PACKAGE_CONTACT ${CPACK_PACKAGE_VENDOR})
 set(CPACK_PACKAGE_DESCRIPTION "A command, and libraries for C, C++ and Fortran, that need no GPU software to start.")
