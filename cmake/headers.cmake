@@ -4,6 +4,9 @@ if(POLICY CMP0135)
     cmake_policy(SET CMP0135 NEW)
 endif()
 
+# Not third_party: in a build inside the source folder, that would pass for the source distribution's copy.
+set(whichgpu_copied_headers ${PROJECT_BINARY_DIR}/copied-headers)
+
 # The functions here read the columns of the row, `row_*`, from whichgpu_use_headers, and give it `headers` and `licence`.
 
 # Copies the library's own headers out of `headers`, which may hold others, into the folder `to`.
@@ -112,7 +115,7 @@ function(whichgpu_fetch name local_copy)
     if(NOT EXISTS ${headers}/${row_HEADER} AND EXISTS ${headers}/${bare_name})
         # These headers get their folder's name only when they are installed.
         cmake_path(GET row_HEADER PARENT_PATH top)
-        set(installed ${PROJECT_BINARY_DIR}/third_party/${name})
+        set(installed ${whichgpu_copied_headers}/${name})
         file(REMOVE_RECURSE ${installed})
         file(COPY ${headers}/ DESTINATION ${installed}/${top} NO_SOURCE_PERMISSIONS)
         set(headers ${installed})
@@ -162,8 +165,8 @@ function(whichgpu_use_headers name)
 
     # A cross compiler, or one with a C library of its own, must not see the host's C library beside them.
     if(EXISTS ${headers}/stdlib.h AND NOT headers IN_LIST CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES)
-        whichgpu_copy_headers(${PROJECT_BINARY_DIR}/third_party/${name})
-        set(headers ${PROJECT_BINARY_DIR}/third_party/${name})
+        whichgpu_copy_headers(${whichgpu_copied_headers}/${name})
+        set(headers ${whichgpu_copied_headers}/${name})
     endif()
     target_include_directories(whichgpu_dependencies SYSTEM INTERFACE ${headers})
     whichgpu_add_notice(${name} ${licence})

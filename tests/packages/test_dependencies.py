@@ -80,6 +80,14 @@ def test_a_missing_library_is_fetched_once(tmp_path, header):
     assert taken(tmp_path) == ("pinned", "pinned licence")
 
 
+def test_a_build_in_the_source_folder_can_be_configured_again(tmp_path):
+    rows = row(tmp_path, "acme", "include/acme.h")
+    build = write(tmp_path / "build", {"CMakeLists.txt": PROJECT.format(root=ROOT, rows=rows)})
+    for _ in range(2):
+        run("cmake", "-G", "Ninja", "-S", build, "-B", build).ok()
+        assert taken(tmp_path) == ("pinned", "pinned licence")
+
+
 def test_a_release_that_is_too_old_is_passed_over(tmp_path):
     configure(tmp_path, row(tmp_path, "acme"), installed(tmp_path, "1.9")).ok()
     assert taken(tmp_path) == ("pinned", "pinned licence")
