@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from support import COMMAND, GiB, Machine, gpu, run, sysroot, vendors
-from support.compilers import is_sanitized
+from support.compilers import is_sanitized, need
 from support.toolkit import (
     JIT_SETTINGS,
     LOAD_TABLE,
@@ -286,9 +286,17 @@ def compiled(folder, command, **options):
     (folder / "k.c").write_text("int main() { int a = 1;\n#pragma omp target map(a)\na = 0; return a; }\n")
     (folder / "k.f90").write_text("integer :: a\n!$omp target map(a)\na = 0\n!$omp end target\nend\n")
     (folder / "k.cl").write_text("kernel void k(global int* p) { *p = 1; }\n")
-    if not shutil.which(command.split()[0]) or run(*command.split(), "-o", "k", cwd=folder, **options).status:
-        pytest.skip(f"this test needs a compiler that takes: {command}")
+    need(command.split()[0])
+    run(*command.split(), "-o", "k", cwd=folder, **options).ok()
     return folder / "k"
+
+
+def need_clangs_offloading():
+    for program in ("clang", "llvm-link", "llc", "lld"):
+        need(program)
+    resources = Path(run("clang", "-print-resource-dir").ok().stdout.strip())  # PREFIX/lib/clang/RELEASE
+    if not list(resources.parents[1].glob("**/libomptarget.so")):
+        pytest.skip("Clang's offloading is not installed: see the package libomp-dev")
 
 
 @pytest.mark.parametrize(
@@ -300,6 +308,8 @@ def compiled(folder, command, **options):
     ],
 )
 def test_code_objects_and_clangs_target_regions(machine, tmp_path, command):
+    if "-fopenmp" in command:
+        need_clangs_offloading()
     outcome = machine().run("check", "--json", "--arch=gfx90a,gfx1100", compiled(tmp_path, command))
     assert verdicts(outcome) == ["native", "fails"]
 
@@ -310,6 +320,8 @@ def test_a_code_object_keeps_its_features(machine, tmp_path):
 
 
 def test_gfortrans_target_regions(machine, tmp_path):
+    if not list(Path("/usr/bin").glob("*accel-nvptx-none-gcc*")):
+        pytest.skip("GCC's offloading to NVIDIA GPUs is not installed: see the package gcc-offload-nvptx")
     # With ptxas on the path, GCC has it check the PTX, for a chip that CUDA has dropped.
     plain = {"PATH": "/usr/bin:/bin"}
     file = compiled(tmp_path, "gfortran -fopenmp -foffload=nvptx-none k.f90", env=plain)
