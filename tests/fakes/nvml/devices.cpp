@@ -69,7 +69,7 @@ FAKE_EXPORT int nvmlSystemGetDriverVersion(char* out, unsigned capacity) {
 
 FAKE_EXPORT int nvmlSystemGetNVMLVersion(char* out, unsigned capacity) {
     return call(__func__, [&] {
-        const std::string release = machine()["library_version"].text_or(machine()["driver_version"].text);
+        const std::string release = machine()["driver_version"].text;
         return put_text(out, capacity,
                         std::to_string(machine()["cuda_version"].number / 1000) + "." + release);
     });
