@@ -30,12 +30,15 @@ def prefix(tmp_path_factory):
     return (folder / "first").rename(folder / "moved")
 
 
+def libraries_of(prefix):
+    return next(prefix.rglob("libwhichgpu.so")).parent
+
+
 @pytest.fixture
 def box(machine, prefix):
     box = machine("K40")
-    libraries = next(prefix.rglob("libwhichgpu.so")).parent
-    box.env["PKG_CONFIG_PATH"] = str(libraries / "pkgconfig")
-    box.env["LD_LIBRARY_PATH"] += f":{libraries}"
+    # The prefix is not on LD_LIBRARY_PATH, so a program must find the library by itself.
+    box.env["PKG_CONFIG_PATH"] = str(libraries_of(prefix) / "pkgconfig")
     return box
 
 
@@ -48,6 +51,20 @@ def compiled(box, compiler, *arguments):
     need(compiler)
     box.execute(compiler, *arguments, "-o", "program", cwd=box.folder).ok()
     return box.folder / "program"
+
+
+def built_as_documented(box, prefix, page, start, example, compiler=None):
+    """The example, built by the one command of the manual's page that starts so, perhaps with another compiler."""
+    lines = (ROOT / "docs" / page).read_text(encoding="utf-8").replace("\\\n", "").splitlines()
+    [(documented, arguments)] = [line.split(" ", 1) for line in lines if line.startswith(start)]
+    compiler = compiler or documented
+    need(compiler)
+    need("pkg-config")
+    source = EXAMPLES / example
+    shutil.copy(source, box.folder / f"solver{source.suffix}")
+    arguments = arguments.replace("PREFIX/lib", str(libraries_of(prefix))).replace("PREFIX", str(prefix))
+    box.execute("bash", "-c", f"{compiler} {arguments}", cwd=box.folder).ok()
+    return box.folder / "a.out"
 
 
 def built_by_cmake(box, source, prefix, *targets, **env):
@@ -94,10 +111,8 @@ def test_no_description_names_the_place_where_it_was_built(prefix):
         assert not re.search(f"{re.escape(str(ROOT))}|/usr/local|/first", path.read_text()), path
 
 
-def test_c_through_pkg_config(box):
-    program = compiled(
-        box, "cc", EXAMPLES / "cuda_properties.c", *pkg_config(box, "--cflags", "--libs", "whichgpu")
-    )
+def test_c_through_pkg_config(box, prefix):
+    program = built_as_documented(box, prefix, "install.md", "cc solver.c $(pkg-config", "cuda_properties.c")
     assert "cuda.warp_size: 32" in box.execute(program, env={"PATH": ""}).ok().lines
 
 
@@ -110,21 +125,19 @@ def test_a_statically_linked_program_needs_only_the_helper(box, prefix):
     assert "cuda.warp_size: 32" in box.execute(program, env={"PATH": ""}).ok().lines
 
 
-def test_gfortran_through_pkg_config(box):
-    # The program must find the library in its private prefix by itself.
-    box.env["LD_LIBRARY_PATH"] = box.env["LD_LIBRARY_PATH"].rpartition(":")[0]
-    flags = pkg_config(box, "--cflags", "--libs", "whichgpu-fortran")
-    assert (
-        FREE_MEMORY
-        in box.execute(compiled(box, "gfortran", EXAMPLES / "free_memory.f90", *flags)).ok().stdout
-    )
+def test_c_with_the_archive_and_no_pkg_config(box, prefix):
+    program = built_as_documented(box, prefix, "install.md", "cc solver.c -I", "cuda_properties.c")
+    shutil.copy(prefix / "bin/whichgpu-helper", box.folder)
+    assert "cuda.warp_size: 32" in box.execute(program, env={"PATH": ""}).ok().lines
 
 
-def test_any_fortran_compiler_through_the_installed_source(box):
-    [module] = pkg_config(box, "--variable=fortran_source", "whichgpu")
-    program = compiled(
-        box, FORTRAN, module, EXAMPLES / "free_memory.f90", *pkg_config(box, "--libs", "whichgpu")
-    )
+def test_gfortran_through_pkg_config(box, prefix):
+    program = built_as_documented(box, prefix, "install.md", "gfortran solver.f90", "free_memory.f90")
+    assert FREE_MEMORY in box.execute(program).ok().stdout
+
+
+def test_any_fortran_compiler_through_the_installed_source(box, prefix):
+    program = built_as_documented(box, prefix, "fortran.md", "ifx $(pkg-config", "free_memory.f90", FORTRAN)
     assert FREE_MEMORY in box.execute(program).ok().stdout
 
 
