@@ -44,6 +44,7 @@ static void of_a_choice(whichgpu_machine* machine) {
     whichgpu_reserve(machine, NULL, &held, &reserved);
     whichgpu_release(held);
     ask_more(machine, picked);
+    ask_more(machine, reserved);
     printf("%s\n%s\n", picked, reserved);
 }
 

@@ -242,6 +242,30 @@ def test_ranks_that_must_share_get_a_warning(python, box):
     assert seen == ["1 1", "True True"]
 
 
+def test_cuda_device_chooses_unless_the_name_is_any(python, box):
+    code = """
+        print(whichgpu.pick(most="memory.total").index, whichgpu.pick(name="any", most="memory.total").index)
+        """
+    assert python(box, code, CUDA_DEVICE="k40") == ["0 1"]
+
+
+@pytest.mark.parametrize("choose", ["pick({})", "reserve({}).device"])
+def test_ranks_that_cuda_device_puts_together_get_a_warning(python, box, choose):
+    def chosen(filters):
+        code = f"""
+            import warnings
+            with warnings.catch_warnings(record=True) as caught:
+                warnings.simplefilter("always")
+                print(whichgpu.{choose.format(filters)}.index, *(each.message for each in caught), sep="\\n")
+            """
+        rank = {"OMPI_COMM_WORLD_LOCAL_RANK": 1, "OMPI_COMM_WORLD_LOCAL_SIZE": 2}
+        return python(box, code, CUDA_DEVICE="k40", **rank)
+
+    index, warning = chosen("per_rank=True")
+    assert index == "0" and "CUDA_DEVICE chooses the GPU unless the name is 'any'" in warning
+    assert chosen("per_rank=True, name='any'") == ["1"]
+
+
 def test_a_reservation_lasts_to_the_end_of_its_block_or_of_the_process(python, box):
     python(
         box,

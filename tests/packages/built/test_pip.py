@@ -20,6 +20,12 @@ def test_the_package_picks_a_gpu_with_nothing_on_the_path(machine, venv):
     assert "H100" in picked.ok().stdout
 
 
+def test_python_runs_the_command_with_nothing_on_the_path(machine, venv):
+    box, command = machine("K40"), (venv / "bin/python", "-m", "whichgpu")
+    assert box.execute(*command, "get", "name", env={"PATH": ""}).ok().lines == ["Tesla K40c"]
+    assert box.execute(*command, "pick", "--memory", "40GiB", env={"PATH": ""}).status == 1
+
+
 def test_it_has_the_notices_of_what_is_compiled_in(venv):
     [metadata] = venv.rglob("whichgpu-*.dist-info")
     check_notices(metadata / "licenses")
