@@ -54,6 +54,17 @@ def test_every_way_of_allocating_counts_until_it_is_freed(box, way):
     assert ask(job, "free_last(), free_last(), take(10)") == (True, True, True)
 
 
+def test_a_pool_that_cannot_use_its_cached_pieces_is_trimmed_before_it_is_refused(box):
+    job = started(box, "--memory", "10GiB", "--limit")
+    in_pieces = "take(3, pooled), take(3, pooled), free_last(), free_last()"
+    assert all(ask(job, f"{in_pieces}, take(5, pooled), take(5), free_last(), free_last()"))
+    assert all(ask(job, f"take(10), free_last(), take(4), {in_pieces}"))
+    assert ask(job, "take(6.5, pooled), take(6, pooled)") == (False, True)
+    finish(job)
+    [line] = job.stderr.readlines()
+    assert "refused" in line
+
+
 def test_a_hard_limit_is_the_size_of_the_gpu_and_the_refusal_is_one_line(box):
     job = started(box, "--memory", "10GiB", "--limit=hard")
     assert ask(job, "figures(), take(4), figures()") == ([10, 10, 10], True, [6, 10, 10])
