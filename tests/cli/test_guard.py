@@ -369,6 +369,20 @@ while True:
         assert job.stdout.readline() == "SIGUSR2\n"
 
 
+def test_under_peak_a_signal_to_the_bystander_alone_hides_no_later_one(box):
+    job = hold(box, "--peak")
+
+    def bystanders():
+        return run("pgrep", "-x", "-P", str(job.pid), "sleep").lines
+
+    wait_until(bystanders)
+    [first] = bystanders()
+    os.kill(int(first), signal.SIGTERM)
+    wait_until(lambda: first not in bystanders())
+    job.terminate()
+    assert job.wait(30) == 128 + signal.SIGTERM
+
+
 def test_inside_a_job_the_grant_is_a_key_and_a_hard_limit_bounds_what_is_available(box):
     script = 'for key in granted available limited_by; do "$0" get memory.$key 0; done'
     told = box.run("run", "--memory", "4GiB", "--limit", "--", "sh", "-c", script, COMMAND).ok().lines

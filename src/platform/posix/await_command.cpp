@@ -1,16 +1,17 @@
-#include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
+#include <algorithm>
+#include <bitset>
 #include <chrono>
 #include <csignal>
 #include <optional>
 #include <thread>
-#include <tuple>
 
+#include "base/text.hpp"
 #include "platform/become.hpp"
+#include "platform/files.hpp"
 #include "platform/posix/descriptor.hpp"
 
 namespace wg::platform {
@@ -18,57 +19,40 @@ namespace wg::platform {
 namespace {
 
 // Nothing in a signal tells whether it was sent to us alone, or to our whole group or Slurm job, as it then
-// was to the command. So an idle process stands by in our group, and only a signal to all of us kills it. It
-// is another program, or `killall whichgpu` would kill it too.
+// was to the command. So an idle process stands by in our group, and inherits our blocked signals, which stay
+// pending where /proc shows them. It is another program, or `killall whichgpu` would signal it too.
 class Bystander {
 public:
-    Bystander() {
-        std::array<int, 2> ends{};
-        if (::pipe2(ends.data(), O_CLOEXEC) != 0) return;
-        const Descriptor started(ends[0]);
-        pid_ = ::fork();
-        if (pid_ == 0) stand_by();
-        ::close(ends[1]);
-        // The pipe closes at the exec, and from then on a signal kills it at once.
-        char nothing = 0;
-        std::ignore = TEMP_FAILURE_RETRY(::read(started.get(), &nothing, 1));
-    }
-    Bystander(const Bystander&) = delete;
-    Bystander& operator=(const Bystander&) = delete;
-    ~Bystander() { end(); }
-
-    // It can be asked once.
-    bool was_killed_by(int number) {
-        // Slurm and systemd signal one process after another.
-        std::this_thread::sleep_for(std::chrono::milliseconds(20));
-        const int status = end();
-        return WIFSIGNALED(status) && WTERMSIG(status) == number;
-    }
-
-private:
-    [[noreturn]] static void stand_by() {
+    Bystander() : pid_(::fork()) {
+        if (pid_ != 0) return;
         ::prctl(PR_SET_PDEATHSIG, SIGKILL);
-        // SIGQUIT stays blocked, since it would leave a core file.
-        sigset_t fatal;
-        ::sigemptyset(&fatal);
-        for (const int number : {SIGHUP, SIGINT, SIGTERM, SIGUSR1, SIGUSR2}) {
-            std::signal(number, SIG_DFL);
-            ::sigaddset(&fatal, number);
-        }
-        ::sigprocmask(SIG_UNBLOCK, &fatal, nullptr);
         ::execlp("sleep", "sleep", "2147483647", nullptr);
         ::_exit(127);
     }
-
-    int end() {
-        int status = 0;
-        if (pid_ > 0 && ::kill(pid_, SIGKILL) == 0) ::waitpid(pid_, &status, 0);
-        pid_ = -1;
-        return status;
+    Bystander(const Bystander&) = delete;
+    Bystander& operator=(const Bystander&) = delete;
+    ~Bystander() {
+        if (pid_ > 0 && ::kill(pid_, SIGKILL) == 0) ::waitpid(pid_, nullptr, 0);
     }
 
-    pid_t pid_ = -1;
+    // Signal N is bit N - 1.
+    [[nodiscard]] std::bitset<64> signals() const {
+        const std::string status = read_attribute(wg::format("/proc/{}/status", pid_)).value_or("");
+        return parse_unsigned(labelled_value(status, "ShdPnd:").value_or(""), 16).value_or(0);
+    }
+
+private:
+    pid_t pid_;
 };
+
+// Waits so long for the first of the signals, and takes all that are pending. Leaves out SIGCHLD, and what
+// the terminal sent, which the command gets by itself.
+void take_signals(const sigset_t& watched, timespec wait, std::vector<int>& taken) {
+    for (siginfo_t got{}; ::sigtimedwait(&watched, &got, &wait) > 0; wait = {}) {
+        if (got.si_code <= SI_USER && std::ranges::count(taken, got.si_signo) == 0)
+            taken.push_back(got.si_signo);
+    }
+}
 
 }  // namespace
 
@@ -80,7 +64,6 @@ CommandEnd await_command(const std::vector<std::string>& words, const Environmen
         ::sigaddset(&watched, number);
     ::sigprocmask(SIG_BLOCK, &watched, &inherited);
     const auto on_child = std::signal(SIGCHLD, SIG_DFL);
-    std::optional<Bystander> bystander(std::in_place);
     const pid_t command = ::fork();
     if (command < 0) return {126, "cannot start the command: " + error_text(errno)};
     if (command == 0) {
@@ -91,18 +74,22 @@ CommandEnd await_command(const std::vector<std::string>& words, const Environmen
         write_all(STDERR_FILENO, "whichgpu: " + end.failure + '\n');
         ::_exit(end.status);
     }
+    std::optional<Bystander> bystander(std::in_place);
     int status = 0;
     while (::waitpid(command, &status, WNOHANG) == 0) {
         tick();
-        constexpr timespec pause{.tv_nsec = 50'000'000};
-        siginfo_t received{};
-        const int number = ::sigtimedwait(&watched, &received, &pause);
-        if (number <= 0 || number == SIGCHLD) continue;
-        // To many programs a second SIGTERM or SIGINT means to give up the checkpoint that they are writing.
-        const bool is_from_terminal = received.si_code > SI_USER;
-        const bool has_got_it = bystander->was_killed_by(number) && ::getpgid(command) == ::getpgrp();
+        std::vector<int> ours;
+        take_signals(watched, {.tv_nsec = 50'000'000}, ours);
+        if (ours.empty() && bystander->signals().none()) continue;
+        // Slurm and systemd signal one process after another.
+        std::this_thread::sleep_for(std::chrono::milliseconds(20));
+        take_signals(watched, {}, ours);
+        const auto of_command = ::getpgid(command) == ::getpgrp() ? bystander->signals() : std::bitset<64>();
         bystander.emplace();
-        if (!is_from_terminal && !has_got_it) ::kill(command, number);
+        // To many programs a second SIGTERM or SIGINT means to give up the checkpoint that they are writing.
+        for (const int number : ours) {
+            if (!of_command.test(static_cast<std::size_t>(number - 1))) ::kill(command, number);
+        }
     }
     return {WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status)};
 }
