@@ -26,6 +26,7 @@ Result<Machine> open_machine(const whichgpu_machine& handle) {
     auto settings = read_settings(handle.options);
     if (!settings) return fail(settings);
     settings->in_process |= (handle.flags & WHICHGPU_OPEN_IN_PROCESS) != 0;
+    settings->all_devices = (handle.flags & WHICHGPU_OPEN_ALL) != 0;
     settings->may_wake = (handle.flags & WHICHGPU_OPEN_LEAVE_ASLEEP) == 0;
     return Machine::open(*settings);
 }

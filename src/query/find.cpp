@@ -37,7 +37,8 @@ Result<const Device*> find_spelled(Machine& machine, std::string_view spelling, 
     auto found = search(machine, keys_to_match(spelling), question,
                         [&](const Inventory& inventory) { return match_device(inventory, spelling); });
     // On a machine with no GPU, device 0 may be the processor, and its memory would pass for a GPU's.
-    if (!found || (*found)->is_gpu() || question.all_devices || !our_number(spelling)) return found;
+    const bool takes_any = question.all_devices || machine.settings().all_devices;
+    if (!found || (*found)->is_gpu() || takes_any || !our_number(spelling)) return found;
     return fail(Failure::no_match, "there is no GPU {}. Device {} is no GPU; to ask about it, use its id, {}",
                 spelling, (*found)->label(), printable((*found)->id()));
 }

@@ -20,6 +20,7 @@ struct Settings {
     std::string sysroot;
     std::optional<std::string> helper;  // its path, in place of the one that find_helper gives
     bool in_process = false;
+    bool all_devices = false;                     // a number may name a device that is no GPU
     bool may_wake = true;                         // false overrides every question
     std::function<void(std::string_view)> trace;  // if set, gets a line for each source that is asked
 };

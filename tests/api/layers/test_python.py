@@ -198,6 +198,8 @@ def test_partitions_and_cpu_devices(python, machine):
         box,
         """
         assert [device.kind for device in whichgpu.devices(all=True)] == ["gpu", "cpu"]
+        with whichgpu.Machine(all=True) as with_all:
+            assert with_all.device(1).kind == "cpu"
         [gpu] = whichgpu.devices()
         assert [part.parent for part in gpu.partitions] == [gpu.id] * 2
         assert repr(gpu.partitions[1]).startswith("<Device 0.1: ")
