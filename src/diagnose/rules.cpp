@@ -310,6 +310,16 @@ bool explain_orphans(Diagnosis& known, const Device& gpu, const Process& ended) 
     return true;
 }
 
+// It is idle by nature, and killing it ends the user's session. Only NVML tells which processes just draw.
+bool runs_the_desktop(const Process& process) {
+    constexpr std::string_view programs[] = {"X",        "Xorg",         "Xwayland", "gnome-shell",
+                                             "kwin_x11", "kwin_wayland", "sway",     "Hyprland",
+                                             "weston",   "dwm.exe"};
+    const std::string_view command = process.command;
+    return process.kind == ProcessKind::graphics ||
+           std::ranges::count(programs, command.substr(command.find_last_of("/\\") + 1)) > 0;
+}
+
 void find_held_memory(Diagnosis& known) {
     for (const Device* gpu : known.gpus()) {
         if (!gpu->processes) continue;
@@ -317,9 +327,8 @@ void find_held_memory(Diagnosis& known) {
             // To kill 0 or less is to kill a whole group.
             if (process.pid <= 0) continue;
             if (explain_orphans(known, *gpu, process)) continue;
-            // A display server is idle by nature, and killing it ends the user's session.
-            if (process.kind == ProcessKind::graphics) continue;
             const bool is_stopped = !known.evidence(clue::stopped(process.pid)).empty();
+            if (!is_stopped && runs_the_desktop(process)) continue;
             const auto severity =
                 is_stopped ? Severity::warning : severity_of_holding(*gpu, process.bytes.value_or(0));
             if (!severity || (!is_stopped && gpu->facts.integer(Key::utilization) != 0)) continue;

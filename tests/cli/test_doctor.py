@@ -275,6 +275,17 @@ def test_a_display_server_is_no_fault_even_in_an_anonymous_recording(machine):
     assert box.get("memory.available", "--from=-", stdin=hidden) == box.get("memory.available") != "0"
 
 
+@pytest.mark.parametrize(("program", "is_named"), [("python", True), ("/usr/lib/xorg/Xorg", False)])
+def test_a_display_server_in_a_report_is_known_by_its_name(machine, program, is_named):
+    report = (
+        "==============NVSMI LOG==============\nGPU 00000000:01:00.0\n    Product Name : Tesla T4\n"
+        "    FB Memory Usage\n        Total : 15360 MiB\n        Used : 9000 MiB\n        Free : 6360 MiB\n"
+        "    Utilization\n        Gpu : 0 %\n    Processes\n        Process ID : 900\n"
+        f"            Name : {program}\n            Used GPU Memory : 9000 MiB\n"
+    )
+    assert ("kill 900" in machine().run("doctor", "--from=-", stdin=report).stdout) == is_named
+
+
 def test_a_gpu_that_nvml_has_lost_is_not_offered_though_cuda_still_lists_it(machine):
     box = machine("T4")
     box.fault("nvmlDeviceGetMemoryInfo*", 15)

@@ -151,9 +151,10 @@ std::vector<Package> packages_in(const std::string& site) {
     return packages;
 }
 
-bool installs(const Package& package, std::string_view file) {
-    const std::string record = '\n' + platform::read_attribute(package.folder + "/RECORD").value_or("");
-    return contains(record, wg::format("\n{},", file));
+std::optional<bool> installs(const Package& package, std::string_view file) {
+    const auto record = platform::read_attribute(package.folder + "/RECORD");
+    if (!record) return std::nullopt;
+    return contains('\n' + *record, wg::format("\n{},", file));
 }
 
 bool fits(std::string_view name, std::string_view pattern) {

@@ -30,7 +30,8 @@ std::optional<Environment> active_environment();
 
 std::vector<Package> packages_in(const std::string& site);
 // Whether the package installed this file, whose path starts in its site.
-bool installs(const Package& package, std::string_view file);
+// Nothing if it keeps no list of its files.
+std::optional<bool> installs(const Package& package, std::string_view file);
 
 // In a pattern, `*` stands for any part of one name.
 bool fits(std::string_view name, std::string_view pattern);

@@ -82,7 +82,8 @@ void note_packages(TextMap& evidence, const Framework& framework, const std::str
         // A package of the framework's name may only depend on the one that has the files, as TensorFlow's
         // does on Windows and Arm.
         const bool is_namesake = package.name == framework.name;
-        const bool is_owner = contains(package.name, framework.name) && installs(package, first_file);
+        const bool is_owner =
+            contains(package.name, framework.name) && installs(package, first_file).value_or(is_namesake);
         const char* list = is_owner                                     ? "owners"
                            : is_namesake || is_among(framework.plugins) ? "plugins"
                            : is_among(framework.companions)             ? "companions"
