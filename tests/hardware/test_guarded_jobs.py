@@ -79,6 +79,15 @@ def test_the_real_driver_counts_every_way_of_allocating(way):
         assert ask(job, "free_last(), free_last(), take(5)") == (True, True, True)
 
 
+def test_a_pool_with_cached_pieces_still_gives_the_whole_size():
+    with start("--memory", "10GiB", "--limit", command=CUDA_JOB) as job:
+        assert job.stdout.readline() and ask(job, "start(), keep_cached()") == (0, 0)
+        in_pieces = "take(3, pooled), take(3, pooled), free_last(), free_last()"
+        assert all(ask(job, f"{in_pieces}, take(5, pooled), take(5), free_last(), free_last(), take(4)"))
+        assert all(ask(job, in_pieces))
+        assert ask(job, "take(6.5, pooled), take(6, pooled)") == (False, True)
+
+
 def test_the_orphan_that_keeps_a_killed_jobs_memory_is_named():
     with start(command=CUDA_JOB) as job:
         assert job.stdout.readline() and ask(job, "start(), take(1)") == (0, True)

@@ -73,6 +73,15 @@ def pooled(size, flags=0):
     )
 
 
+def keep_cached():
+    """Has the real driver's pool keep what is freed, as frameworks do."""
+    release_threshold = 4
+    pool = c_void_p()
+    return cuda.cuDeviceGetMemPool(byref(pool), 0) or cuda.cuMemPoolSetAttribute(
+        pool, release_threshold, byref(c_size_t(1 << 60))
+    )
+
+
 def per_thread(size):
     return pooled(size, flags=2)
 
