@@ -99,11 +99,11 @@ class CudaKeys:
     kernel_timeout: bool | None
     can_map_host_memory: bool | None
     l2_cache: int | None
-    shared_memory_per_block_optin: int | None
-    shared_memory_per_multiprocessor: int | None
-    registers_per_multiprocessor: int | None
-    max_threads_per_multiprocessor: int | None
-    max_blocks_per_multiprocessor: int | None
+    shared_memory_optin: int | None
+    shared_memory_per_sm: int | None
+    registers_per_sm: int | None
+    max_threads_per_sm: int | None
+    max_blocks_per_sm: int | None
     concurrent_kernels: bool | None
     cooperative_launch: bool | None
     unified_addressing: bool | None

@@ -288,8 +288,8 @@ def test_explain_has_an_answer_for_every_field_in_cudas_header(machine):
 
 def test_a_field_that_an_old_driver_lacks_costs_only_its_own_key(machine):
     box = machine("T4", last_cuda_attribute=100)
-    assert box.run("get", "cuda.max_blocks_per_multiprocessor").status == 3
-    assert box.get("cuda.registers_per_multiprocessor") == "65536"
+    assert box.run("get", "cuda.max_blocks_per_sm").status == 3
+    assert box.get("cuda.registers_per_sm") == "65536"
 
 
 @pytest.mark.parametrize(

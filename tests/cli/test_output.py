@@ -100,3 +100,8 @@ def test_a_mistake_gets_one_message_and_no_answer(box, arguments, words):
     told = box.run(*arguments)
     assert (told.status, told.stdout, len(told.stderr.splitlines())) == (2, "", 1)
     assert words in told.stderr
+
+
+def test_every_key_fits_its_column_in_show(machine):
+    names = [key["name"] for key in machine().run("explain", "--json").ok().json["keys"]]
+    assert max(map(len, names)) <= 29

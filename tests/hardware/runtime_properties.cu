@@ -29,11 +29,11 @@ int main() {
     std::printf("cuda.multiprocessors=%d\n", p.multiProcessorCount);
     std::printf("cuda.can_map_host_memory=%s\n", truth(p.canMapHostMemory));
     std::printf("cuda.l2_cache=%d\n", p.l2CacheSize);
-    std::printf("cuda.shared_memory_per_block_optin=%zu\n", p.sharedMemPerBlockOptin);
-    std::printf("cuda.shared_memory_per_multiprocessor=%zu\n", p.sharedMemPerMultiprocessor);
-    std::printf("cuda.registers_per_multiprocessor=%d\n", p.regsPerMultiprocessor);
-    std::printf("cuda.max_threads_per_multiprocessor=%d\n", p.maxThreadsPerMultiProcessor);
-    std::printf("cuda.max_blocks_per_multiprocessor=%d\n", p.maxBlocksPerMultiProcessor);
+    std::printf("cuda.shared_memory_optin=%zu\n", p.sharedMemPerBlockOptin);
+    std::printf("cuda.shared_memory_per_sm=%zu\n", p.sharedMemPerMultiprocessor);
+    std::printf("cuda.registers_per_sm=%d\n", p.regsPerMultiprocessor);
+    std::printf("cuda.max_threads_per_sm=%d\n", p.maxThreadsPerMultiProcessor);
+    std::printf("cuda.max_blocks_per_sm=%d\n", p.maxBlocksPerMultiProcessor);
     std::printf("cuda.concurrent_kernels=%s\n", truth(p.concurrentKernels));
     std::printf("cuda.cooperative_launch=%s\n", truth(p.cooperativeLaunch));
     std::printf("cuda.unified_addressing=%s\n", truth(p.unifiedAddressing));
