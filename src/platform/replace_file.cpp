@@ -1,11 +1,29 @@
 
+#include <chrono>
 #include <filesystem>
 #include <random>
+#include <thread>
 
 #include "base/text.hpp"
 #include "platform/files.hpp"
+#include "platform/process.hpp"
 
 namespace wg::platform {
+namespace {
+
+// Windows replaces no file that is open, as it is for a moment by a reader, another writer or a virus
+// scanner.
+std::error_code rename_when_closed(const std::filesystem::path& from, const std::filesystem::path& to) {
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(is_windows ? 3 : 0);
+    for (;; std::this_thread::sleep_for(std::chrono::milliseconds(10))) {
+        std::error_code error;
+        std::filesystem::rename(from, to, error);
+        if (error != std::errc::permission_denied || std::chrono::steady_clock::now() >= deadline)
+            return error;
+    }
+}
+
+}  // namespace
 
 Result<> replace_file(const std::string& path, std::string_view text, MissingFolders missing_folders) {
     namespace fs = std::filesystem;
@@ -32,7 +50,7 @@ Result<> replace_file(const std::string& path, std::string_view text, MissingFol
     if (missing_folders == MissingFolders::create) fs::create_directories(file.parent_path(), error);
     const std::u8string draft_name = draft.u8string();
     if (!error) error = write_new_file({draft_name.begin(), draft_name.end()}, text, path);
-    if (!error) fs::rename(draft, file, error);
+    if (!error) error = rename_when_closed(draft, file);
     if (!error) return {};
     fs::remove(draft, ignored);
     return refused(error.message());
