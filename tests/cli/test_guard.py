@@ -122,7 +122,7 @@ def test_a_job_that_moves_to_a_gpu_that_is_taken_whole_gets_no_context(machine):
 def test_a_jobs_processes_count_together_and_one_that_dies_gives_its_part_back(box):
     job = started(box, "--memory", "10GiB", "--limit")
     worker = beside(box, job)
-    assert ask(worker, "take(6), os.fork() > 0 or os.read(os.pipe()[0], 1)") == (True, True)
+    assert ask(worker, "take(6), fork_idle_child()") == (True, True)
     # The second context counts too.
     assert ask(job, "take(4), take(3)") == (False, True)
     worker.kill()

@@ -104,6 +104,15 @@ def figures():
     return [size.value / GiB for size in sizes]
 
 
+def fork_idle_child():
+    """Returns once the child has run, since until then it holds copies of all that its parent holds."""
+    has_run, tells = os.pipe()
+    if os.fork() == 0:
+        os.write(tells, b"1")
+        os.read(os.pipe()[0], 1)
+    return os.read(has_run, 1) == b"1"
+
+
 def start(device=0):
     context = c_void_p()
     assert cuda.cuInit(0) == 0
