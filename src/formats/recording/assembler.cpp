@@ -245,7 +245,11 @@ Result<Snapshot> assemble(const std::string& id, const std::vector<RecordedLine>
         }
     }
     if (!assembler.has_ended) return refuse("is cut short: it has no end mark");
-    if (needs_right_checksums && std::ranges::count(lines, wrong, &RecordedLine::check) > 0)
+    // Other wrong checksums are edits by hand.
+    const auto is_torn = [&](const RecordedLine& line) {
+        return line.check == wrong && (needs_right_checksums || contains(line.json, "<stdout>:"));
+    };
+    if (std::ranges::any_of(lines, is_torn))
         return refuse("is damaged: a line does not match its checksum, and may be parts of two");
     return std::move(assembler.snapshot);
 }

@@ -38,17 +38,45 @@ std::string_view task_label_of(std::string_view line) {
     return line.substr(0, colon + 2);
 }
 
+// The first tag such as "[1,7]<stdout>:" in the text. Empty, and at the text's end, if there is none.
+std::string_view first_rank_tag(std::string_view text) {
+    constexpr std::size_t stream_size = std::string_view("]<stdout>:").size();
+    for (auto close = text.find("]<std"); close != std::string_view::npos;
+         close = text.find("]<std", close + 1)) {
+        const std::size_t open = text.substr(0, close).find_last_not_of("0123456789,");
+        if (open != std::string_view::npos && text[open] == '[' &&
+            text.substr(close, stream_size).ends_with(">:"))
+            return text.substr(open, close - open + stream_size);
+    }
+    return text.substr(text.size());
+}
+
 }  // namespace
 
 void RecordingStream::add(std::string_view bytes) {
     idle_bytes_ += bytes.size();
     for (auto end = bytes.find('\n'); end != std::string_view::npos; end = bytes.find('\n')) {
         ++lines_;
-        join_by_label(partial_.append(bytes.substr(0, end)));
+        join_by_tag(partial_.append(bytes.substr(0, end)));
         partial_.clear();
         bytes.remove_prefix(end + 1);
     }
     partial_ += bytes;
+}
+
+// `mpirun --tag-output` puts a rank's tag before each piece of its output, also in the middle of a line.
+void RecordingStream::join_by_tag(std::string_view line) {
+    std::string_view tag = line.starts_with('[') ? first_rank_tag(line) : "";
+    if (tag.empty() || !line.starts_with(tag)) return join_by_label(line);
+    for (;;) {
+        line.remove_prefix(tag.size());
+        const std::string_view next = first_rank_tag(line);
+        const auto piece_size = static_cast<std::size_t>(next.data() - line.data());
+        std::string& text = by_tag_[std::string(tag)].append(line.substr(0, piece_size));
+        if (next.empty()) return sort_by_id(std::exchange(text, {}));
+        line.remove_prefix(piece_size);
+        tag = next;
+    }
 }
 
 // `srun --label` makes a line of each piece of a task's output, and puts the task's number before it. That
@@ -86,6 +114,7 @@ void RecordingStream::sort_by_id(std::string_view line) {
 
 std::vector<Result<Snapshot>> RecordingStream::finish() {
     add("\n");
+    for (const auto& [tag, text] : by_tag_) sort_by_id(text);
     for (const auto& [label, task] : by_label_) sort_by_id(task.text);
     std::vector<Result<Snapshot>> snapshots;
     snapshots.reserve(recordings_.size());

@@ -28,10 +28,12 @@ private:
         int pieces = 0;
     };
 
+    void join_by_tag(std::string_view line);
     void join_by_label(std::string_view line);
     void sort_by_id(std::string_view line);
 
-    std::string partial_;  // a line whose end has not come yet
+    std::string partial_;                        // a line whose end has not come yet
+    std::map<std::string, std::string> by_tag_;  // the start of each rank's next line
     std::map<std::string, Unfinished> by_label_;
     LineMender mender_;
     std::size_t lines_ = 0;

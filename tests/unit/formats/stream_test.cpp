@@ -99,6 +99,20 @@ TEST(Stream, SrunsLabelsMendLinesTornManyTimes) {
         EXPECT_THAT(launch.faults_in(launch.mixed(seed, 1, 400, Labels::srun)), testing::IsEmpty()) << seed;
 }
 
+TEST(Stream, MpirunsTagsMendLinesTornManyTimes) {
+    const Launch launch(3);
+    for (unsigned seed = 0; seed < 4; ++seed)
+        EXPECT_THAT(launch.faults_in(launch.mixed(seed, 1, 400, Labels::mpirun)), testing::IsEmpty()) << seed;
+}
+
+TEST(Stream, TagsThatCannotBeTakenOutAreNeverReadAsAValue) {
+    const Launch launch(1);
+    std::string text = launch.outputs[0];
+    const std::size_t name = text.find("someone");
+    for (const std::size_t tear : {name + 4, name + 2}) text.insert(tear, "Tue Dec 29<stdout>:");
+    EXPECT_THAT(launch.faults_in(text), testing::ElementsAre(testing::HasSubstr("checksum")));
+}
+
 TEST(Stream, ATasksOwnMessageWithinItsTornLineDoesNoHarm) {
     const Launch launch(1);
     std::string text;
