@@ -18,7 +18,7 @@ from support.processes import wait_until
 JOBS = 200
 USERS = [61001, 61002, 61003, 61004] if os.geteuid() == 0 else [None]
 # A job writes a line at each end of its work, so that the log's order is an order in which things happened.
-WORK = 'echo $$ $CUDA_VISIBLE_DEVICES $1 >>"$0"; sleep 0.05; echo $$ done 0 >>"$0"'
+WORK = 'echo $$ $CUDA_VISIBLE_DEVICES $1 >>"$0"; sleep $2; echo $$ done 0 >>"$0"'
 
 
 @pytest.fixture
@@ -70,6 +70,8 @@ def test_200_jobs_with_random_kills_never_overcommit_and_leave_nothing(box):
             WORK,
             folder / "log",
             size,
+            # The largest outlast the start of the next few even on a busy host, so that both GPUs get one.
+            0.4 if size == 70 else 0.05,
         ]
         quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
         jobs.append(box.start(*command, user=user, group=user, umask=0o077, cwd="/", **quiet))
