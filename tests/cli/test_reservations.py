@@ -7,13 +7,19 @@ import signal
 from pathlib import Path
 
 import pytest
-from support import COMMAND, LIBRARY, GiB, MiB, gpu
+from support import COMMAND, LIBRARY, GiB, MiB, gpu, wine
 from support.compilers import is_sanitized
 from support.jobs import available, enqueue, finish, hold, python_job, reservations, submit
 from support.processes import has_ended, wait_until
+from support.programs import IS_WINDOWS
 from support.real_cuda import ALLOCATE
 
 CONTEXT = 592 * MiB  # as it is estimated for an H100
+
+
+def spelled(folder):
+    """Messages give the state folder's absolute path."""
+    return wine.path(folder) if IS_WINDOWS else str(folder)
 
 
 @pytest.fixture
@@ -220,7 +226,9 @@ def test_a_missing_state_folder_is_made_for_all_users(box):
 @pytest.mark.parametrize("path", ["/proc/whichgpu", "/proc/self", "/dev/null"])
 def test_an_unusable_state_folder_is_named_and_stops_no_query(box, path):
     refused = box.run("run", "--wait", "--", "true", env={"WHICHGPU_STATE_DIR": path})
-    assert refused.status == 125 and path in refused.stderr and "WHICHGPU_STATE_DIR" in refused.stderr
+    assert (
+        refused.status == 125 and spelled(path) in refused.stderr and "WHICHGPU_STATE_DIR" in refused.stderr
+    )
     box.run("pick", env={"WHICHGPU_STATE_DIR": path}).ok()
 
 
@@ -229,7 +237,7 @@ def test_a_damaged_entry_of_a_live_job_is_named(box):
     [entry] = box.state_folder.glob("[!.]*")
     entry.write_text("{nonsense")
     refused = box.run("run", "--wait", "--", "true")
-    assert refused.status == 125 and f"{entry} is damaged" in refused.stderr
+    assert refused.status == 125 and f"{spelled(entry.parent)}/{entry.name} is damaged" in refused.stderr
     assert "is damaged" in box.run("list").ok().stderr
     finish(job)
     wait_until(lambda: can_run(box))
