@@ -83,10 +83,6 @@ def test_a_module_that_fits_is_not_blamed(machine):
     cause(box, "error no-driver", "dmesg")
 
 
-def test_a_card_off_the_bus_is_lost_whatever_nvml_calls_it(machine):
-    cause(machine("H100", gpu("H100", nvml_error=999)), "error device-lost", "GPU 1 (")
-
-
 def test_a_card_that_awaits_a_reset(machine):
     box = machine("H100", gpu("H100", recovery_action=1))
     cause(box, "error unhealthy", "GPU 1 (", f"--gpu-reset -i {box.gpus[1]['uuid']}")

@@ -183,8 +183,18 @@ def test_a_driver_that_hangs(machine):
     assert summary(findings(box, "--timeout", "1")) == ["error driver-timeout"]
 
 
-def test_a_lost_gpu_is_told_from_its_neighbour(machine):
-    cause(machine("H100", gpu("H100", nvml_error=15)), "error device-lost", "GPU 1 (")
+@pytest.mark.parametrize("error", [15, 999], ids=["lost", "unknown"])
+@pytest.mark.parametrize("asked_by", ["Index", "PciBusId"])
+def test_a_lost_gpu_is_told_from_its_neighbour_whatever_nvml_calls_it(machine, error, asked_by):
+    # A slow NVML is asked again for each GPU by its address, and the evidence quotes the call that failed.
+    # The live run and the recorded one must take the same way, however busy this machine is.
+    box = machine("H100", gpu("H100", nvml_error=error))
+    if asked_by == "Index":
+        box.env["WHICHGPU_IN_PROCESS"] = "1"
+    else:
+        box.fault("nvmlDeviceGetHandleByIndex*", "hang", milliseconds=60_000)
+    (evidence,) = cause(box, "error device-lost", "GPU 1 (")["evidence"]
+    assert f"error {error} from nvmlDeviceGetHandleBy{asked_by}" in evidence
 
 
 def test_a_crashing_icd_is_named(machine):
